@@ -1,0 +1,1 @@
+"""Text features, CPS, the models, batched inference and training."""

@@ -1,0 +1,1 @@
+"""The models that run on every post: no encoder and no tagger."""

@@ -1,0 +1,1 @@
+"""The multi-branch fusion model, the second tier."""

@@ -1,0 +1,1 @@
+"""Batched inference for any network that reads token sequences."""

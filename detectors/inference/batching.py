@@ -1,0 +1,60 @@
+"""Groups token sequences into batches, runs them, and restores their order."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Protocol
+
+import numpy as np
+
+from detectors.arrays import Array
+
+Batch = dict[str, Array]
+"""A network's inputs by name, each with one row an item."""
+
+
+class Runtime(Protocol):
+    token_budget: int
+    """The most tokens, padding included, in one batch."""
+    pad_to: int
+    """Sequences are padded to a multiple of this."""
+
+    def run(self, batches: Iterable[Batch]) -> list[Sequence[Array]]:
+        """The network's outputs for each batch, in order."""
+
+
+def plan_batches(lengths: Sequence[int], token_budget: int, pad_to: int) -> Iterator[list[int]]:
+    """Positions of the items in each batch.
+
+    A batch holds one padded length, so an item's padding, and with it its result, never depends on its neighbours.
+    """
+    padded = [_padded(length, pad_to) for length in lengths]
+    for length, group in groupby(sorted(range(len(padded)), key=padded.__getitem__), key=padded.__getitem__):
+        positions, size = list(group), max(1, token_budget // length)
+        for start in range(0, len(positions), size):
+            yield positions[start : start + size]
+
+
+def collate(sequences: Sequence[Sequence[int]], pad_to: int = 1) -> Batch:
+    """`input_ids` and `attention_mask`: [items, tokens]."""
+    input_ids = np.zeros((len(sequences), _padded(max(map(len, sequences)), pad_to)), dtype=np.int64)
+    attention_mask = np.zeros_like(input_ids)
+    for row, sequence in enumerate(sequences):
+        input_ids[row, : len(sequence)] = sequence
+        attention_mask[row, : len(sequence)] = 1
+    return {"input_ids": input_ids, "attention_mask": attention_mask}
+
+
+def infer(runtime: Runtime, sequences: Sequence[Sequence[int]], extras: Mapping[str, Array]) -> list[Array]:
+    """Each output of the network, with a row for each of one or more sequences. `extras` are its other inputs."""
+    plan = list(plan_batches([len(sequence) for sequence in sequences], runtime.token_budget, runtime.pad_to))
+    results = runtime.run(
+        collate([sequences[position] for position in positions], runtime.pad_to)
+        | {name: values[positions] for name, values in extras.items()}
+        for positions in plan
+    )
+    original_order = np.argsort(np.concatenate(plan))
+    return [np.concatenate(output)[original_order] for output in zip(*results, strict=True)]
+
+
+def _padded(length: int, pad_to: int) -> int:
+    return -(-length // pad_to) * pad_to

@@ -1,0 +1,66 @@
+"""Loads a pretrained encoder from the Hugging Face hub or a folder."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+import torch
+import transformers
+from huggingface_hub import snapshot_download
+from tokenizers import Tokenizer
+
+from detectors.errors import ModelError, first_line
+from detectors.manifest import EncoderSource
+
+# Configuration, weights and vocabulary. No pickle is fetched, so none can be loaded.
+_FILES = ["config.json", "model*.safetensors*", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt",
+          "*.model"]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    encoder: torch.nn.Module
+    size: int
+    tokenizer: Tokenizer
+    source: EncoderSource
+
+
+def load_pretrained(name: str, revision: str | None, max_tokens: int) -> Pretrained:
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if Path(name).is_dir():
+        folder = Path(name).resolve()
+        name = str(folder)
+    else:
+        folder = _download(name, revision)
+        revision = folder.name
+    try:
+        config = transformers.AutoConfig.from_pretrained(folder)
+        # Dropping attention weights costs a sixth of CPU training time; the other dropouts remain.
+        for setting in ("attention_probs_dropout_prob", "attention_dropout"):
+            if hasattr(config, setting):
+                setattr(config, setting, 0.0)
+        encoder = transformers.AutoModel.from_pretrained(folder, config=config, use_safetensors=True, dtype="float32")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot load the encoder {name}: {first_line(error)}") from None
+    # Unused, and random where the checkpoint lacks it.
+    encoder.pooler = None
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_tokens)
+    checksum = blake2b(digest_size=16)
+    for weights in sorted(folder.glob("model*.safetensors")):
+        checksum.update(weights.read_bytes())
+    source = EncoderSource(name=name, revision=revision, checksum=checksum.hexdigest(), max_tokens=max_tokens)
+    return Pretrained(encoder, config.hidden_size, tokenizer, source)
+
+
+def _download(name: str, revision: str | None) -> Path:
+    try:
+        return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
+    # The hub client raises its own, its HTTP library's and the system's errors, with no common base.
+    except Exception as error:
+        raise ModelError(
+            f"cannot download the encoder {name} from huggingface.co; check the name, the network and the free disk "
+            f"space ({first_line(error)})"
+        ) from None

@@ -1,0 +1,1 @@
+"""From a raw text to the features that every model reads."""

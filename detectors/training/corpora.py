@@ -1,0 +1,153 @@
+"""Reads the public corpora behind the default model. docs/model-card.md gives their credit and layout.
+
+No test split is read.
+"""
+
+import csv
+import lzma
+import re
+import tarfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from detectors.first_tier.propagation import Audience
+from detectors.training.examples import Example
+
+_WRITTEN = Path(__file__).with_name("written")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
+_ABOUT_HEALTH = re.compile("virus|vaccin|disease|cancer|infect|cure")
+_SENTENCES_A_TRANSCRIPT = 60
+
+
+def constraint(data: Path) -> Iterator[Example]:
+    for part in ("Train", "Val"):
+        for row in _table(data / "constraint" / f"Constraint_{part}.csv"):
+            yield Example(row["tweet"], row["label"] == "fake", "constraint")
+
+
+def monkeypox(data: Path) -> Iterator[Example]:
+    for row in _table(data / "monkeypox" / "monkeypox.csv"):
+        engagement = sum(int(row[column]) for column in ("retweet_count", "reply_count", "like_count"))
+        audience = Audience(int(row["followers count"]), row["user is verified"] == "TRUE")
+        yield Example(row["text"], row["binary_class"] == "1", "monkeypox", engagement, audience)
+
+
+def antivax(data: Path) -> Iterator[Example]:
+    for row in _table(data / "antivax" / "tweets.csv", encoding="cp1252", delimiter=";"):
+        yield Example(row["Texts"], row["is_misinfo"] == "1", "antivax")
+
+
+def fnir(data: Path) -> Iterator[Example]:
+    for name, misinformation in (("fakeNews.csv", True), ("trueNews.csv", False)):
+        for row in _table(data / "covid19_fnir" / name):
+            if not re.search("true|correct|explanatory", row.get("Poynter_Label", ""), re.IGNORECASE):
+                yield Example(row["Text"], misinformation, "fnir")
+
+
+def myth_pairs(_: Path) -> Iterator[Example]:
+    for line in _lines(_WRITTEN / "myth_pairs.tsv"):
+        myth, contrast = line.split("\t")
+        yield from (Example(myth, True, "myth_pairs"), Example(contrast, False, "myth_pairs"))
+
+
+def _health_news(data: Path) -> Iterable[str]:
+    lines = (line for path in sorted((data / "health_news").glob("*health.txt")) for line in _lines(path))
+    return [line.split("|", 2)[-1] for line in lines]
+
+
+def _goemotions(data: Path) -> Iterable[str]:
+    parts = (
+        _table(data / "goemotions" / f"{part}.tsv", fieldnames=["text"], delimiter="\t") for part in ("train", "dev")
+    )
+    return [row["text"] for rows in parts for row in rows]
+
+
+def _pheme(data: Path) -> Iterable[str]:
+    """The threads that are not about a rumour."""
+    tweets = [tweet for path in sorted((data / "pheme").glob("*.jsonl.xz")) for tweet in json_lines(path)]
+    threads = {tweet["id"] for tweet in tweets if tweet.get("label") == "non-rumour"}
+    return [tweet["text"] for tweet in tweets if "text" in tweet and tweet["thread_id"] in threads]
+
+
+def _covidfact(data: Path) -> Iterable[str]:
+    claims = json_lines(data / "covidfact" / "COVIDFACT_dataset.jsonl")
+    return [claim["claim"] for claim in claims if claim["label"] == "SUPPORTED"]
+
+
+def _gossipcop(data: Path) -> Iterable[str]:
+    return [
+        story["title"] for story in json_lines(data / "fakenewsnet" / "gossipcop.jsonl.xz") if story["label"] == "real"
+    ]
+
+
+def _politifact(data: Path) -> Iterable[str]:
+    stories = _json_members(data / "fakenewsnet" / "politifact_news_content.tar.xz", "/real/")
+    return [line for story in stories for line in _sentences(story["text"])[:_SENTENCES_A_TRANSCRIPT]]
+
+
+def _wikipedia(data: Path) -> Iterable[str]:
+    articles = json_lines(data / "wikipedia" / "articles.jsonl.xz")
+    return [line for article in articles for line in _sentences(article["text"]) if _ABOUT_HEALTH.search(line)]
+
+
+def _rumoureval_reddit(data: Path) -> Iterable[str]:
+    replies = _json_members(data / "rumoureval" / "rumoureval2019.tar.xz", "training-data/reddit-.*/replies/")
+    return [reply["data"].get("body", "") for reply in replies]
+
+
+ORDINARY: dict[str, Callable[[Path], Iterable[str]]] = {
+    "health_talk": lambda _: _lines(_WRITTEN / "health_talk.txt"),
+    "argument": lambda _: _lines(_WRITTEN / "argument.txt"),
+    "forum": lambda _: _lines(_WRITTEN / "forum.txt"),
+    "pandemic_opinion": lambda _: _lines(_WRITTEN / "pandemic_opinion.txt"),
+    "health_news": _health_news,
+    "goemotions": _goemotions,
+    "tweeteval_emoji": lambda data: _lines(data / "tweeteval" / "emoji" / "train_text.txt"),
+    "pheme": _pheme,
+    "covidfact": _covidfact,
+    "gossipcop": _gossipcop,
+    "politifact": _politifact,
+    "wikipedia": _wikipedia,
+    "rumoureval_reddit": _rumoureval_reddit,
+}
+
+
+def ordinary(data: Path, source: str) -> list[Example]:
+    """Texts with no labels of their own, taken to hold no misinformation."""
+    return [Example(text, False, source) for text in ORDINARY[source](data)]
+
+
+def json_lines(path: Path) -> Iterator[dict[str, Any]]:
+    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as lines:
+        yield from map(orjson.loads, lines)
+
+
+def _table(path: Path, encoding: str = "utf-8-sig", **dialect: Any) -> list[dict[str, str]]:
+    with path.open(encoding=encoding, newline="") as file:
+        return list(csv.DictReader(file, **dialect))
+
+
+def _lines(path: Path) -> list[str]:
+    with path.open(encoding="utf-8", newline="\n") as file:
+        return [line.rstrip("\r\n") for line in file]
+
+
+def _json_members(archive: Path, pattern: str) -> Iterator[dict[str, Any]]:
+    with tarfile.open(archive) as members:
+        for member in members:
+            if re.search(pattern, member.name) and (file := members.extractfile(member)):
+                yield orjson.loads(file.read())
+
+
+def _sentences(text: str) -> list[str]:
+    """Those about as long as a post. Alone and in pairs, so that length alone is no sign of misinformation."""
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if 30 < len(sentence) < 240]
+    return [
+        part
+        for start in range(0, len(sentences), 3)
+        for part in (sentences[start], " ".join(sentences[start + 1 : start + 3]))
+        if part
+    ]

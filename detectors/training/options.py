@@ -1,0 +1,24 @@
+"""The choices that shape a training run."""
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+PAPER_ENCODER = "distilbert/distilbert-base-uncased"
+
+
+class TrainingOptions(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    name: str = "fusion"
+    encoder: str = PAPER_ENCODER
+    encoder_revision: str | None = None
+    max_tokens: int = Field(default=128, ge=8, le=256)
+    epochs: PositiveInt = 4
+    patience: PositiveInt = 2
+    """Epochs without a lower validation loss before training stops."""
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 5e-5
+    ordinary_posts: PositiveInt = 9000
+    """The most ordinary posts that the encoder trains on."""
+    ignored_cues: tuple[str, ...] = ()
+    false_alarm_limit: float = Field(default=0.005, gt=0, lt=1)
+    seed: int = Field(default=42, ge=0, lt=2**31)

@@ -1,0 +1,1 @@
+"""Events, sources, stages, the store, the drivers and the command line."""

@@ -1,0 +1,1 @@
+"""The `tocsin` command. Each command imports its libraries when called, to keep start-up short."""

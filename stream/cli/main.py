@@ -1,0 +1,29 @@
+"""The entry point. It turns each expected failure into one line."""
+
+import signal
+import sys
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _run() -> None:
+    # Worker processes import this module again, and need none of these.
+    from detectors.errors import TocsinError
+    from stream.cli.app import app
+    from stream.cli.display import printable
+
+    try:
+        app()
+    except TocsinError as error:
+        sys.exit(f"tocsin: {printable(str(error))}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"tocsin: {printable(place)}{error.strerror or error}")

@@ -1,0 +1,1 @@
+"""Drivers move records between stages and publish the results."""

@@ -1,0 +1,60 @@
+"""The account of a run: every record read is counted once."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from stream.records.internal import Received, Record
+from stream.records.outputs import AlertEvent, DeadLetter, Output
+from stream.stages.rank import Ranked
+
+_MAX_CAUSES = 5
+
+
+class Summary(Output):
+    """`records` = `scored` + `superseded` + `comments` + `engagements` + `deletes` + `dead_letters`."""
+
+    complete: bool = False
+    seconds: float = 0.0
+    records: int = 0
+    scored: int = 0
+    superseded: int = 0
+    comments: int = 0
+    engagements: int = 0
+    deletes: int = 0
+    dead_letters: int = 0
+    flagged: int = 0
+    not_judged: int = 0
+    second_tier: int = 0
+    alerts: int = 0
+    alert_events: int = 0
+    repeated_ids: int = 0
+    future_times: int = 0
+    first_dead_letters: list[str] = Field(default_factory=list)
+
+    def count(self, records: Sequence[Record], ranked: Ranked, alert_events: Sequence[AlertEvent]) -> None:
+        received = [
+            record if isinstance(record, Received) else record.received
+            for record in records
+            if not isinstance(record, DeadLetter)
+        ]
+        kinds = [record.event.kind for record in received]
+        tiers = [score.tier for score in ranked.scores]
+        self.records += len(records)
+        self.scored += len(ranked.scores)
+        self.superseded += kinds.count("post") - len(ranked.scores)
+        self.comments += kinds.count("comment")
+        self.engagements += kinds.count("engagement")
+        self.deletes += kinds.count("delete")
+        self.dead_letters += len(ranked.dead_letters)
+        self.flagged += sum(score.flagged for score in ranked.scores)
+        self.not_judged += tiers.count(0)
+        self.second_tier += tiers.count(2)
+        self.alerts += sum(event.revision == 1 for event in alert_events)
+        self.alert_events += len(alert_events)
+        self.repeated_ids += sum(record.repeated_id for record in received)
+        self.future_times += sum(record.future_time for record in received)
+        self.first_dead_letters += [
+            f"{letter.source} line {letter.line}: {letter.cause}"
+            for letter in ranked.dead_letters[: _MAX_CAUSES - len(self.first_dead_letters)]
+        ]

@@ -1,0 +1,26 @@
+"""Failures of a whole run. A bad record is not one of them: it becomes a dead letter."""
+
+from pydantic import ValidationError
+
+from detectors.errors import TocsinError
+
+
+class SourceError(TocsinError):
+    """A file cannot be read at all."""
+
+
+class OutputError(TocsinError):
+    """Results cannot be written."""
+
+
+class SettingsError(TocsinError):
+    """A flag, variable or settings file holds a bad value."""
+
+
+def describe(error: ValidationError) -> str:
+    """Each wrong field and what is wrong with it, on one line."""
+    problems = []
+    for problem in error.errors(include_url=False, include_input=False)[:3]:
+        field, message = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{field}: {message}" if field else message)
+    return "; ".join(problems)

@@ -1,0 +1,1 @@
+"""The parts of the rank stage: spread, narratives, alerts and the three lists."""

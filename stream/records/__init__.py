@@ -1,0 +1,1 @@
+"""What goes in, what passes between stages, and what comes out."""

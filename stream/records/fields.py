@@ -1,0 +1,98 @@
+"""The field types of input records, with the spellings and limits that each accepts."""
+
+import re
+import warnings
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated, Any
+
+from dateutil import parser as date_parser
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, ValidationInfo
+
+MAX_TEXT_CHARACTERS = 100_000
+MAX_ID_CHARACTERS = 512
+
+_LONGEST_TIME = 64
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,' \u00a0\u202f]\d{3})+|\d{1,3}(?:\.\d{3}){2,}")
+_POINT_OR_GROUP = re.compile(r"\d{1,3}\.\d{3}")
+_NUMBER = re.compile(r"-?\d+(?:\.\d*)?")
+_YEAR_FIRST = re.compile(r"\d{4}\D|\d{8}")
+# dateutil reads "GMT+2" as POSIX does, two hours behind; people mean two ahead.
+_ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")
+# Smaller numbers are years, YYYYMMDD or spreadsheet day counts more often than times before March 1973.
+_SMALLEST_UNIX_TIME = 100_000_000
+_ISO_OR_UNIX = TypeAdapter(datetime)
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+def _id(value: Any) -> Any:
+    if isinstance(value, float):
+        if not value.is_integer() or abs(value) >= 2**53:
+            raise ValueError("this number may have lost digits; write ids as strings")
+        value = int(value)
+    return str(value) if type(value) is int else value
+
+
+def _count(value: Any) -> Any:
+    if isinstance(value, str):
+        if _GROUPED_DIGITS.fullmatch(value):
+            return re.sub(r"\D", "", value)
+        if _POINT_OR_GROUP.fullmatch(value):
+            raise ValueError(f"the point in {value} may group thousands or start decimals; write the count without it")
+    return value
+
+
+def _time(value: Any, info: ValidationInfo) -> Any:
+    if not isinstance(value, str):
+        return value
+    if len(value) > _LONGEST_TIME:
+        raise ValueError("too long to be a time")
+    if _NUMBER.fullmatch(value) and abs(float(value)) < _SMALLEST_UNIX_TIME:
+        if len(value) != len("YYYYMMDD"):
+            raise ValueError(f"the number {value} is not clearly a time; use ISO 8601")
+    else:
+        try:
+            return _ISO_OR_UNIX.validate_python(value)
+        except ValidationError:
+            pass
+    return _spelt_time(value, info.context)
+
+
+def _spelt_time(value: str, order: DateOrder | None) -> datetime:
+    spelling = _ZONE_BEFORE_OFFSET.sub(" ", value)
+    day_first_choices = (True, False) if order is None else (order is DateOrder.DAY_FIRST,)
+    if _YEAR_FIRST.match(value):
+        day_first_choices = (False,)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", date_parser.UnknownTimezoneWarning)
+            # Two defaults, so that a missing year, month or day shows up as a disagreement.
+            readings = [
+                {date_parser.parse(spelling, default=default, dayfirst=day_first) for day_first in day_first_choices}
+                for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
+            ]
+    except date_parser.UnknownTimezoneWarning:
+        raise ValueError(f"the zone in {value!r} is ambiguous; give an offset such as +02:00") from None
+    except (ValueError, OverflowError):
+        raise ValueError(f"{value!r} is not a time; use ISO 8601") from None
+    if readings[0] != readings[1]:
+        raise ValueError(f"{value!r} lacks a year, month or day")
+    if len(readings[0]) > 1:
+        raise ValueError(f"{value!r} may have the day or the month first; say which with --date-order")
+    return readings[0].pop()
+
+
+def _in_utc(time: datetime) -> datetime:
+    if not 1900 <= time.year <= 9000:
+        raise ValueError(f"the year {time.year} is out of range")
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS), BeforeValidator(_id)]
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
+Count = Annotated[int, Field(ge=0, le=10**12), BeforeValidator(_count)]
+Time = Annotated[datetime, BeforeValidator(_time), AfterValidator(_in_utc)]

@@ -1,0 +1,87 @@
+"""The events that Tocsin takes in. Unknown fields are ignored."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from stream.errors import describe
+from stream.records.fields import Count, DateOrder, Id, Text, Time
+
+
+class Author(BaseModel):
+    id: Id | None = None
+    followers: Count | None = None
+    verified: bool | None = None
+
+
+class Post(BaseModel):
+    kind: Literal["post"] = "post"
+    text: Text
+    id: Id | None = None
+    created_at: Time | None = None
+    edited_at: Time | None = None
+    title: Text | None = None
+    url: Text | None = None
+    lang: Id | None = None
+    images: list[Any] | str | None = None
+    author: Author | None = None
+    label: Any = None
+
+    @property
+    def full_text(self) -> str:
+        return f"{self.title}\n{self.text}" if self.title else self.text
+
+
+class Comment(BaseModel):
+    kind: Literal["comment"] = "comment"
+    post_id: Id
+    text: Text
+    id: Id | None = None
+    parent_id: Id | None = None
+    created_at: Time | None = None
+    author: Author | None = None
+
+
+class Engagement(BaseModel):
+    kind: Literal["engagement"] = "engagement"
+    post_id: Id
+    created_at: Time | None = None
+    reposts: Count | None = None
+    likes: Count | None = None
+    replies: Count | None = None
+    action: Literal["repost", "like"] | None = None
+    id: Id | None = None
+
+    @model_validator(mode="after")
+    def _totals_or_action(self) -> Self:
+        has_totals = any(total is not None for total in (self.reposts, self.likes, self.replies))
+        if has_totals == (self.action is not None):
+            raise ValueError("engagement needs either running totals (reposts, likes, replies) or one action")
+        return self
+
+
+class Delete(BaseModel):
+    kind: Literal["delete"] = "delete"
+    id: Id
+    post_id: Id | None = None
+    created_at: Time | None = None
+
+
+Event = Post | Comment | Engagement | Delete
+
+_KINDS: dict[str, type[Event]] = {"post": Post, "comment": Comment, "engagement": Engagement, "delete": Delete}
+
+
+class InvalidEventError(ValueError):
+    """The message is a dead letter's cause."""
+
+
+def parse_event(fields: Mapping[str, Any], date_order: DateOrder | None = None) -> Event:
+    kind = fields.get("kind", "post")
+    if not isinstance(kind, str) or kind not in _KINDS:
+        raise InvalidEventError(f"kind: {str(kind)[:40]!r} is not one of {', '.join(_KINDS)}")
+    try:
+        return _KINDS[kind].model_validate(fields, context=date_order)
+    except ValidationError as error:
+        raise InvalidEventError(describe(error)) from None

@@ -1,0 +1,88 @@
+"""Finds the event fields among a file's column names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from stream.errors import SourceError
+
+# Each field's usual names, the likeliest first, compared without case, spaces or punctuation.
+_USUAL_NAMES = {
+    "kind": "kind",
+    "text": "text full_text tweet tweet_text post_text texts content body message post",
+    "id": "id id_str tweet_id status_id",
+    "created_at": "created_at timestamp datetime date date_posted posted_at created",
+    "edited_at": "edited_at",
+    "title": "title headline",
+    "url": "url link",
+    "lang": "lang language",
+    "images": "images",
+    "label": "label is_misinfo binary_class binary_label",
+    "author": "author_id user_id author username screen_name user",
+    "followers": "followers followers_count follower_count author_followers user_followers",
+    "verified": "verified author_verified user_verified user_is_verified is_verified",
+    "post_id": "post_id",
+    "parent_id": "parent_id",
+    "action": "action",
+    "reposts": "reposts repost_count retweets retweet_count shares",
+    "likes": "likes like_count favorite_count favourite_count",
+    "replies": "replies reply_count",
+}
+FIELDS = tuple(_USUAL_NAMES)
+_PROSE_FIELDS = ("text", "title")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def _comparable(name: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", name).casefold()
+
+
+_COMPARABLE_NAMES = {field: [_comparable(name) for name in names.split()] for field, names in _USUAL_NAMES.items()}
+
+
+def parse_column_map(pairs: Sequence[str]) -> dict[str, str]:
+    """From `field=column` flags. An empty column name switches the field off."""
+    chosen = {}
+    for pair in pairs:
+        field, equals, column = pair.partition("=")
+        if not equals or field not in FIELDS:
+            raise SourceError(f"--map {pair!r} is not FIELD=COLUMN with one of these fields: {', '.join(FIELDS)}")
+        chosen[field] = column
+    return chosen
+
+
+def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
+    """For each field present, the positions of the columns with its likeliest name."""
+    positions: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        positions.setdefault(_comparable(name), []).append(position)
+    positions.pop("", None)
+    taken = set(map(_comparable, chosen.values()))
+    found = {}
+    for field, usual in _COMPARABLE_NAMES.items():
+        wanted = [_comparable(chosen[field])] if field in chosen else [name for name in usual if name not in taken]
+        if present := [name for name in wanted if name in positions]:
+            found[field] = positions[present[0]]
+    return found
+
+
+def event_fields(values: Sequence[Any], columns: Mapping[str, list[int]]) -> dict[str, Any]:
+    """One record's values in the shape of an event, without the empty ones."""
+    fields: dict[str, Any] = {}
+    for field, (position, *_) in columns.items():
+        value = values[position] if position < len(values) else None
+        if isinstance(value, str) and field not in _PROSE_FIELDS:
+            value = value.strip() or None
+        if value is not None:
+            fields[field] = value
+    if isinstance(fields.get("kind"), str):
+        fields["kind"] = fields["kind"].lower()
+    if fields.get("kind", "post") == "post" and "id" not in columns and "post_id" in fields:
+        fields["id"] = fields.pop("post_id")
+    if not isinstance(fields.get("author"), dict):
+        author = {"id": fields.pop("author", None)} | {
+            name: fields.pop(name, None) for name in ("followers", "verified")
+        }
+        if any(value is not None for value in author.values()):
+            fields["author"] = author
+    return fields

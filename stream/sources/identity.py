@@ -1,0 +1,86 @@
+"""Gives every event from a file an id and a time."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from zlib import crc32
+
+from stream.records.inputs import Comment, Delete, Engagement, Event, Post
+from stream.records.internal import Origin, Received
+from stream.records.outputs import DeadLetter
+from stream.sources.files import Parsed
+
+SECONDS_A_ROW = 0.01
+_CLOCK_TOLERANCE = timedelta(days=1)
+_POSTS = ""
+
+
+def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | DeadLetter]:
+    """A record without a usable time is taken to follow the one before it by a fixed step."""
+    time = 0.0
+    # A database without a name lives in a temporary file, so memory stays flat however many ids there are.
+    with closing(sqlite3.connect("")) as database:
+        ids = _Ids(database)
+        for item in items:
+            if isinstance(item, DeadLetter):
+                yield item
+                continue
+            event = item.event
+            stated = event.created_at or (event.edited_at if isinstance(event, Post) else None)
+            # A time that has not come yet would move the clock, and empty the rankings for good.
+            future = stated is not None and stated > datetime.now(UTC) + _CLOCK_TOLERANCE
+            time = stated.timestamp() if stated and not future else round(time + SECONDS_A_ROW, 6)
+            holder, repeated = ids.settle(event, item.origin)
+            yield Received(event, holder, time, item.origin, item.size, repeated, future)
+
+
+class _Ids:
+    """Keeps apart the records that share an id. A reference to such an id means its latest holder.
+
+    Posts share one scope; the comments of each post have their own.
+    """
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("PRAGMA journal_mode = OFF")
+        database.execute("PRAGMA cache_size = -65536")
+        database.execute(
+            "CREATE TABLE ids (scope, given, holder, checksum, deleted, PRIMARY KEY (scope, given)) WITHOUT ROWID"
+        )
+
+    def settle(self, event: Event, origin: Origin) -> tuple[str, bool]:
+        """The event's id, and whether it had to differ from the given one. Points `post_id` at its holder."""
+        given = event.id or str(origin)
+        scope = _POSTS
+        if not isinstance(event, Post) and event.post_id is not None:
+            scope = event.post_id = self._holder(_POSTS, event.post_id)
+        match event:
+            case Delete():
+                self._database.execute("UPDATE ids SET deleted = 1 WHERE scope = ? AND given = ?", (scope, given))
+                return self._holder(scope, given), False
+            case Post() if event.edited_at is not None:
+                return self._holder(scope, given), False
+            case Engagement():
+                return given, False
+            case _:
+                return self._claim(scope, given, event, origin)
+
+    def _claim(self, scope: str, given: str, event: Post | Comment, origin: Origin) -> tuple[str, bool]:
+        checksum = crc32(event.text.encode())
+        earlier = self._find(scope, given)
+        # The same words again are a redelivery if they are a comment's, or if they were deleted.
+        if earlier and earlier[1] == checksum and (earlier[2] or isinstance(event, Comment)):
+            return earlier[0], False
+        holder = f"{given}@{origin}" if earlier else given
+        self._database.execute("REPLACE INTO ids VALUES (?, ?, ?, ?, 0)", (scope, given, holder, checksum))
+        return holder, earlier is not None
+
+    def _holder(self, scope: str, given: str) -> str:
+        earlier = self._find(scope, given)
+        return earlier[0] if earlier else given
+
+    def _find(self, scope: str, given: str) -> tuple[str, int, int] | None:
+        query = "SELECT holder, checksum, deleted FROM ids WHERE scope = ? AND given = ?"
+        found: tuple[str, int, int] | None = self._database.execute(query, (scope, given)).fetchone()
+        return found

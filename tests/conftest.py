@@ -1,0 +1,74 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from detectors.detector import Detector
+from detectors.first_tier.propagation import Audience
+from detectors.inference.device import Device
+from detectors.model import DEFAULT_MODEL, Model
+from detectors.text.features import features_of
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+TOCSIN = str(Path(sys.executable).with_name("tocsin"))
+
+
+@pytest.fixture(autouse=True)
+def clean_settings(monkeypatch, tmp_path):
+    """No test sees the developer's own variables or settings file."""
+    for name in [name for name in os.environ if name.startswith("TOCSIN_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return Detector(Model.load(DEFAULT_MODEL), Device.CPU, threads=1)
+
+
+@pytest.fixture(scope="session")
+def judge(detector):
+    def judge(*texts, audience=Audience(), using=detector):
+        return using.judge([features_of(text) for text in texts], [audience] * len(texts))
+
+    return judge
+
+
+@pytest.fixture
+def tocsin():
+    def run(*arguments, expect=0, **options):
+        done = subprocess.run([TOCSIN, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+        assert done.returncode == expect, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if "CORPORA" not in os.environ:
+        pytest.skip("set CORPORA to the folder of public corpora that docs/model-card.md lists")
+    return Path(os.environ["CORPORA"])
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """An untrained DistilBERT small enough to fine-tune in a second."""
+    import torch
+    from transformers import DistilBertConfig, DistilBertModel, DistilBertTokenizer
+
+    from tests.toy_corpus import WORDS
+
+    folder = tmp_path_factory.mktemp("encoder")
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
+    DistilBertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = DistilBertConfig(vocab_size=len(vocabulary), dim=32, n_layers=2, n_heads=2, hidden_dim=64)
+    DistilBertModel(config).save_pretrained(folder)
+    return folder
