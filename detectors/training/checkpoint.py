@@ -16,7 +16,7 @@ class Position(BaseModel):
     fingerprint: str
     """Of the examples and options. A run resumes only with the same ones."""
     step: int = 0
-    best_loss: float | None = None
+    best_error: float | None = None
     epochs_without_gain: int = 0
 
 

@@ -24,50 +24,50 @@ _SENTENCES_A_TRANSCRIPT = 60
 
 def constraint(data: Path) -> Iterator[Example]:
     for part in ("Train", "Val"):
-        for row in _table(data / "constraint" / f"Constraint_{part}.csv"):
+        for row in table(data / "constraint" / f"Constraint_{part}.csv"):
             yield Example(row["tweet"], row["label"] == "fake", "constraint")
 
 
 def monkeypox(data: Path) -> Iterator[Example]:
-    for row in _table(data / "monkeypox" / "monkeypox.csv"):
+    for row in table(data / "monkeypox" / "monkeypox.csv"):
         engagement = sum(int(row[column]) for column in ("retweet_count", "reply_count", "like_count"))
         audience = Audience(int(row["followers count"]), row["user is verified"] == "TRUE")
         yield Example(row["text"], row["binary_class"] == "1", "monkeypox", engagement, audience)
 
 
 def antivax(data: Path) -> Iterator[Example]:
-    for row in _table(data / "antivax" / "tweets.csv", encoding="cp1252", delimiter=";"):
+    for row in table(data / "antivax" / "tweets.csv", encoding="cp1252", delimiter=";"):
         yield Example(row["Texts"], row["is_misinfo"] == "1", "antivax")
 
 
 def fnir(data: Path) -> Iterator[Example]:
     for name, misinformation in (("fakeNews.csv", True), ("trueNews.csv", False)):
-        for row in _table(data / "covid19_fnir" / name):
+        for row in table(data / "covid19_fnir" / name):
             if not re.search("true|correct|explanatory", row.get("Poynter_Label", ""), re.IGNORECASE):
                 yield Example(row["Text"], misinformation, "fnir")
 
 
 def myth_pairs(_: Path) -> Iterator[Example]:
-    for line in _lines(_WRITTEN / "myth_pairs.tsv"):
+    for line in lines(_WRITTEN / "myth_pairs.tsv"):
         myth, contrast = line.split("\t")
         yield from (Example(myth, True, "myth_pairs"), Example(contrast, False, "myth_pairs"))
 
 
 def _health_news(data: Path) -> Iterable[str]:
-    lines = (line for path in sorted((data / "health_news").glob("*health.txt")) for line in _lines(path))
-    return [line.split("|", 2)[-1] for line in lines]
+    paths = sorted((data / "health_news").glob("*health.txt"))
+    return [line.split("|", 2)[-1] for path in paths for line in lines(path)]
 
 
 def _goemotions(data: Path) -> Iterable[str]:
     parts = (
-        _table(data / "goemotions" / f"{part}.tsv", fieldnames=["text"], delimiter="\t") for part in ("train", "dev")
+        table(data / "goemotions" / f"{part}.tsv", fieldnames=["text"], delimiter="\t") for part in ("train", "dev")
     )
     return [row["text"] for rows in parts for row in rows]
 
 
-def _pheme(data: Path) -> Iterable[str]:
+def _pheme(data: Path, events: Iterable[str]) -> Iterable[str]:
     """The threads that are not about a rumour."""
-    tweets = [tweet for path in sorted((data / "pheme").glob("*.jsonl.xz")) for tweet in json_lines(path)]
+    tweets = [tweet for event in events for tweet in json_lines(data / "pheme" / f"{event}.jsonl.xz")]
     threads = {tweet["id"] for tweet in tweets if tweet.get("label") == "non-rumour"}
     return [tweet["text"] for tweet in tweets if "text" in tweet and tweet["thread_id"] in threads]
 
@@ -99,14 +99,15 @@ def _rumoureval_reddit(data: Path) -> Iterable[str]:
 
 
 ORDINARY: dict[str, Callable[[Path], Iterable[str]]] = {
-    "health_talk": lambda _: _lines(_WRITTEN / "health_talk.txt"),
-    "argument": lambda _: _lines(_WRITTEN / "argument.txt"),
-    "forum": lambda _: _lines(_WRITTEN / "forum.txt"),
-    "pandemic_opinion": lambda _: _lines(_WRITTEN / "pandemic_opinion.txt"),
+    "health_talk": lambda _: lines(_WRITTEN / "health_talk.txt"),
+    "argument": lambda _: lines(_WRITTEN / "argument.txt"),
+    "forum": lambda _: lines(_WRITTEN / "forum.txt"),
+    "pandemic_opinion": lambda _: lines(_WRITTEN / "pandemic_opinion.txt"),
     "health_news": _health_news,
     "goemotions": _goemotions,
-    "tweeteval_emoji": lambda data: _lines(data / "tweeteval" / "emoji" / "train_text.txt"),
-    "pheme": _pheme,
+    "tweeteval_emoji": lambda data: lines(data / "tweeteval" / "emoji" / "train_text.txt"),
+    "pheme": lambda data: _pheme(data, ("charliehebdo", "germanwings-crash", "ottawashooting", "sydneysiege")),
+    "pheme_ferguson": lambda data: _pheme(data, ("ferguson",)),
     "covidfact": _covidfact,
     "gossipcop": _gossipcop,
     "politifact": _politifact,
@@ -121,16 +122,16 @@ def ordinary(data: Path, source: str) -> list[Example]:
 
 
 def json_lines(path: Path) -> Iterator[dict[str, Any]]:
-    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as lines:
-        yield from map(orjson.loads, lines)
+    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:
+        yield from map(orjson.loads, file)
 
 
-def _table(path: Path, encoding: str = "utf-8-sig", **dialect: Any) -> list[dict[str, str]]:
+def table(path: Path, encoding: str = "utf-8-sig", **dialect: Any) -> list[dict[str, str]]:
     with path.open(encoding=encoding, newline="") as file:
         return list(csv.DictReader(file, **dialect))
 
 
-def _lines(path: Path) -> list[str]:
+def lines(path: Path) -> list[str]:
     with path.open(encoding="utf-8", newline="\n") as file:
         return [line.rstrip("\r\n") for line in file]
 

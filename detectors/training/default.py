@@ -21,19 +21,20 @@ OPTIONS = TrainingOptions(
 )
 
 _LABELLED = (corpora.constraint, corpora.monkeypox, corpora.antivax, corpora.fnir, corpora.myth_pairs)
-_THRESHOLD_SOURCE = "pheme"
-_VALIDATION_SHARE = 0.1
-_MOST_POSTS = {"goemotions": 25_000, "tweeteval_emoji": 8000, _THRESHOLD_SOURCE: 8000}
+# Political argument about an unseen event, and headlines from an unseen source.
+_THRESHOLD_SOURCES = ("pheme_ferguson", "gossipcop")
+VALIDATION_SHARE = 0.1
+_MOST_POSTS = {"goemotions": 25_000, "tweeteval_emoji": 8000, "pheme": 25_000, "pheme_ferguson": 6000}
 _LEXICON_TEXTS_A_SOURCE = 8000
 
 
 def default_data(data: Path, excluded: Sequence[Path]) -> TrainingData:
-    keys = _keys(excluded)
+    keys = excluded_keys(excluded)
     sources = {source: own[: _MOST_POSTS.get(source)] for source, own in _sources(data, keys).items()}
-    threshold_posts = sources.pop(_THRESHOLD_SOURCE)
-    train, validation = split(list(chain.from_iterable(sources.values())), _VALIDATION_SHARE)
+    threshold_posts = [example for source in _THRESHOLD_SOURCES for example in sources.pop(source)]
+    train, validation = split(list(chain.from_iterable(sources.values())), VALIDATION_SHARE)
     engagement, _ = split(
-        [post for post in corpora.monkeypox(data) if text_key(post.text) not in keys], _VALIDATION_SHARE
+        [post for post in corpora.monkeypox(data) if text_key(post.text) not in keys], VALIDATION_SHARE
     )
     return TrainingData(
         labelled=[example for example in train if example.source not in corpora.ORDINARY],
@@ -50,22 +51,22 @@ def rebuild_lexicon(data: Path, excluded: Sequence[Path], path: Path) -> None:
     except ModuleNotFoundError as error:
         raise TrainingError(f"{error.name} is missing; install Tocsin with its `spacy` extra") from None
 
-    sources = _sources(data, _keys(excluded))
+    sources = _sources(data, excluded_keys(excluded))
     write_lexicon((example.text for own in sources.values() for example in own[:_LEXICON_TEXTS_A_SOURCE]), path)
 
 
-def _sources(data: Path, excluded_keys: set[str]) -> dict[str, list[Example]]:
+def _sources(data: Path, keys: set[str]) -> dict[str, list[Example]]:
     """Each source's examples in a fixed random order. A text that is in two sources stays in the first."""
     labelled = chain.from_iterable(read(data) for read in _LABELLED)
     ordinary = chain.from_iterable(corpora.ordinary(data, source) for source in corpora.ORDINARY)
     sources: dict[str, list[Example]] = {}
-    for example in distinct(chain(labelled, ordinary), excluded_keys):
+    for example in distinct(chain(labelled, ordinary), keys):
         sources.setdefault(example.source, []).append(example)
     # The later digits of the draw, because its size decides which side of the split a text is on.
     return {source: sorted(own, key=lambda example: draw(example) * 1000 % 1) for source, own in sources.items()}
 
 
-def _keys(paths: Sequence[Path]) -> set[str]:
+def excluded_keys(paths: Sequence[Path]) -> set[str]:
     return {text_key(text) for path in paths for text in _texts(path)}
 
 

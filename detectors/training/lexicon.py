@@ -19,10 +19,11 @@ _FEWEST_TEXTS = 4
 _FEWEST_FOR_ENDING = 10
 
 
-def spacy_tagger() -> spacy.language.Language:
+def spacy_pipeline(*, tagger_only: bool = True) -> spacy.language.Language:
     """spaCy's small English pipeline, which PyPI does not carry, from conda-forge."""
     folder = cached_folder(f"{_PIPELINE}-{_PIPELINE_VERSION}", lambda draft: asyncio.run(_download(draft)))
-    return spacy.load(next(folder.rglob("config.cfg")).parent, exclude=["parser", "senter", "ner", "lemmatizer"])
+    unused = ["parser", "senter", "ner", "lemmatizer"] if tagger_only else []
+    return spacy.load(next(folder.rglob("config.cfg")).parent, exclude=unused)
 
 
 async def _download(folder: Path) -> None:
@@ -37,7 +38,7 @@ def write_lexicon(english_texts: Iterable[str], path: Path) -> None:
     as_adjective: Counter[str] = Counter()
     texts_with: Counter[str] = Counter()
     cleaned = ((text.prose, text.words) for text in map(clean, english_texts))
-    for doc, words in spacy_tagger().pipe(cleaned, as_tuples=True, batch_size=256):
+    for doc, words in spacy_pipeline().pipe(cleaned, as_tuples=True, batch_size=256):
         uses.update(words)
         texts_with.update(set(words))
         as_adjective.update(token.lower_ for token in doc if token.pos_ == "ADJ")

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import structlog
 import torch
+from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -95,7 +96,7 @@ def fine_tune(
             optimizer.zero_grad()
             position.step += 1
             epoch_ended = position.step % steps_an_epoch == 0
-            if epoch_ended and _improved(position, _validation_loss(network, validation, options), epoch):
+            if epoch_ended and _improved(position, _validation_error(network, validation, options), epoch):
                 best = _copy(trained)
             if epoch_ended or time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
                 save_checkpoint(checkpoint, position, _copy(trained), best, optimizer)
@@ -120,28 +121,35 @@ def _schedule(step: int, planned: int) -> float:
     return min(1.0, (step + 1) / (_WARM_UP * planned), (planned - step) / ((1 - _WARM_UP) * planned))
 
 
-def _loss(network: FusionNetwork, examples: Encoded, rows: list[int]) -> Tensor:
+def _forward(network: FusionNetwork, examples: Encoded, rows: list[int]) -> tuple[Tensor, Tensor]:
     device = network.classification.weight.device
     inputs = {name: torch.from_numpy(values).to(device) for name, values in examples.inputs(rows).items()}
-    labels, spread = (torch.from_numpy(values[rows]).to(device) for values in (examples.labels, examples.propagation))
     logits, propagation, _ = network(**inputs)
+    return logits, propagation
+
+
+def _loss(network: FusionNetwork, examples: Encoded, rows: list[int]) -> Tensor:
+    logits, propagation = _forward(network, examples, rows)
+    labels, spread = (torch.from_numpy(own[rows]).to(logits.device) for own in (examples.labels, examples.propagation))
     smoothed = _LABEL_SMOOTHING + labels * (1 - 2 * _LABEL_SMOOTHING)
     classification_loss = functional.binary_cross_entropy_with_logits(logits, smoothed)
     return classification_loss + _PROPAGATION_LOSS_WEIGHT * functional.mse_loss(propagation, spread)
 
 
-def _validation_loss(network: FusionNetwork, validation: Encoded, options: TrainingOptions) -> float:
+def _validation_error(network: FusionNetwork, validation: Encoded, options: TrainingOptions) -> float:
+    """One less the average precision. The loss would punish overconfidence, which calibration removes anyway."""
     network.eval()
+    batches = validation.batches(options.batch_size, options.seed)
     with torch.no_grad():
-        batches = validation.batches(options.batch_size, options.seed)
-        return sum(len(rows) * _loss(network, validation, rows).item() for rows in batches) / len(validation.labels)
+        logits = torch.cat([_forward(network, validation, rows)[0] for rows in batches]).cpu().numpy()
+    return 1 - float(average_precision_score(validation.labels[np.concatenate(batches)], logits))
 
 
-def _improved(position: Position, loss: float, epoch: int) -> bool:
-    improved = position.best_loss is None or loss < position.best_loss
-    log.info("epoch finished", epoch=epoch + 1, validation_loss=round(loss, 4), best_so_far=improved)
+def _improved(position: Position, error: float, epoch: int) -> bool:
+    improved = position.best_error is None or error < position.best_error
+    log.info("epoch finished", epoch=epoch + 1, average_precision=round(1 - error, 4), best_so_far=improved)
     if improved:
-        position.best_loss, position.epochs_without_gain = loss, 0
+        position.best_error, position.epochs_without_gain = error, 0
     else:
         position.epochs_without_gain += 1
     return improved

@@ -14,10 +14,10 @@ class TrainingOptions(BaseModel):
     max_tokens: int = Field(default=128, ge=8, le=256)
     epochs: PositiveInt = 4
     patience: PositiveInt = 2
-    """Epochs without a lower validation loss before training stops."""
+    """Epochs without a better average precision on the validation posts before training stops."""
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 5e-5
-    ordinary_posts: PositiveInt = 9000
+    ordinary_posts: PositiveInt = 11_000
     """The most ordinary posts that the encoder trains on."""
     ignored_cues: tuple[str, ...] = ()
     false_alarm_limit: float = Field(default=0.005, gt=0, lt=1)

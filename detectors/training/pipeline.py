@@ -34,7 +34,7 @@ log = structlog.get_logger()
 
 _FEWEST_TO_TRAIN, _FEWEST_TO_VALIDATE = 8, 2
 # Of the ordinary posts that the encoder trains on, the share chosen for fooling the first tier. The rest are random.
-_HARD_SHARE = 0.75
+_HARD_SHARE = 0.5
 
 
 def check_model_folder(out: Path) -> None:
