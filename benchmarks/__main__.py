@@ -1,0 +1,41 @@
+"""`python -m benchmarks`"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import embedded
+from benchmarks.report import print_figures
+from benchmarks.traffic import Traffic
+from stream.cli.train import Exclude
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+Corpora = Annotated[Path, typer.Option(envvar="CORPORA", exists=True, help="The corpora that the model card lists.")]
+
+
+@app.command()
+def speed(corpora: Corpora) -> None:
+    """Start-up, and posts a second beside a stock and a tuned DistilBERT pipeline."""
+    # The peers are timed on one thread.
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    print_figures(embedded.speed(Traffic(corpora)))
+
+
+@app.command()
+def scale(corpora: Corpora, posts: int = 1_000_000) -> None:
+    """Rate and memory at the start and the end of a long replay."""
+    print_figures(embedded.scale(Traffic(corpora), posts))
+
+
+@app.command()
+def accuracy(corpora: Corpora, exclude: Exclude = None) -> None:
+    """The default model on test splits and on the texts excluded from its training; int8 beside fp32."""
+    from benchmarks.accuracy import accuracy, agreement
+
+    print_figures(accuracy(corpora, exclude or []))
+    print_figures(agreement(Traffic(corpora)))
+
+
+app()
