@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import embedded
+from benchmarks import embedded, streaming
 from benchmarks.report import print_figures
 from benchmarks.traffic import Traffic
 from stream.cli.train import Exclude
@@ -18,8 +18,6 @@ Corpora = Annotated[Path, typer.Option(envvar="CORPORA", exists=True, help="The 
 @app.command()
 def speed(corpora: Corpora) -> None:
     """Start-up, and posts a second beside a stock and a tuned DistilBERT pipeline."""
-    # The peers are timed on one thread.
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
     print_figures(embedded.speed(Traffic(corpora)))
 
 
@@ -38,4 +36,24 @@ def accuracy(corpora: Corpora, exclude: Exclude = None) -> None:
     print_figures(agreement(Traffic(corpora)))
 
 
+@app.command()
+def kafka(corpora: Corpora) -> None:
+    """Posts a second through a worker, beside the tuned peer. Needs TOCSIN_BROKERS."""
+    print_figures(streaming.throughput(Traffic(corpora)))
+
+
+@app.command()
+def stages(corpora: Corpora) -> None:
+    """Processor time a post in each stage, the broker and the store. Needs TOCSIN_BROKERS."""
+    print_figures(streaming.stage_costs(Traffic(corpora)))
+
+
+@app.command()
+def steady(corpora: Corpora, rate: Annotated[int, typer.Option(help="Posts a second.")], minutes: float = 15) -> None:
+    """Time from post to alert, and memory, under a steady load. Needs TOCSIN_BROKERS."""
+    print_figures(streaming.steady(Traffic(corpora), rate, minutes))
+
+
+# The peers are timed on one thread.
+os.environ["TOKENIZERS_PARALLELISM"] = "false"
 app()

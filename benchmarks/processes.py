@@ -5,7 +5,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
+
+from detectors.arrays import Floats
 
 TOCSIN = Path(sys.executable).with_name("tocsin")
 
@@ -26,3 +29,16 @@ def resident_megabytes(process: subprocess.Popen[bytes]) -> list[float]:
         parent = psutil.Process(process.pid)
         sizes += [member.memory_info().rss / 1e6 for member in (parent, *parent.children(recursive=True))]
     return sizes
+
+
+def processor_seconds(process_id: int) -> Floats:
+    """Of the process alone, and with those that it started."""
+    parent = psutil.Process(process_id)
+    seconds = [sum(member.cpu_times()[:2]) for member in (parent, *parent.children(recursive=True))]
+    return np.array([seconds[0], sum(seconds)])
+
+
+def listener(port: int) -> int:
+    """The id of the process that listens on a port of this machine."""
+    listening = (own for own in psutil.net_connections() if own.status == psutil.CONN_LISTEN and own.laddr)
+    return next(own.pid for own in listening if own.pid and own.laddr and own.laddr.port == port)

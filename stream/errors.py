@@ -13,6 +13,14 @@ class OutputError(TocsinError):
     """Results cannot be written."""
 
 
+class UnavailableError(TocsinError):
+    """The store or the broker cannot be used now. A worker waits for it; any other command stops."""
+
+
+class BrokerError(TocsinError):
+    """Kafka refuses something, and will until an operator acts."""
+
+
 class SettingsError(TocsinError):
     """A flag, variable or settings file holds a bad value."""
 

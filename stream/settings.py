@@ -1,17 +1,20 @@
 """Settings, from flags, `TOCSIN_*` variables and `tocsin.toml`, in that order."""
 
+import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+import platformdirs
 from loky import cpu_count
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, FilePath, PositiveInt, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from detectors.inference.device import Device
 from stream.errors import SettingsError, describe
 
 SETTINGS_FILE = Path("tocsin.toml")
+_ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
 
 
 class Settings(BaseSettings):
@@ -21,17 +24,53 @@ class Settings(BaseSettings):
 
     model: Path | None = None
     device: Device = Device.AUTO
-    threshold: float | None = Field(None, gt=0, lt=1)
+    threshold: float | None = Field(default=None, gt=0, lt=1)
     workers: PositiveInt | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
-    ranking_size: int = Field(20, ge=1, le=1000)
-    ranking_window_seconds: float = Field(6 * 3600, ge=1)
-    ranking_interval_seconds: float = Field(60, ge=0.001)
+    ranking_size: int = Field(default=20, ge=1, le=1000)
+    ranking_window_seconds: float = Field(default=6 * 3600, ge=1)
+    ranking_interval_seconds: float = Field(default=60, ge=0.001)
 
     alert_authors: PositiveInt = 3
     alert_reach: PositiveInt = 100
-    alert_propagation: float = Field(0.9, gt=0, le=1)
+    alert_propagation: float = Field(default=0.9, gt=0, le=1)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tocsin"))
+    database: SecretStr | None = None
+    retention_days: float = Field(default=30, gt=0)
+
+    brokers: str | None = None
+    topic_prefix: str = Field(default="tocsin", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=30)
+    kafka_tls: bool | None = None
+    kafka_ca_file: FilePath | None = None
+    kafka_certificate_file: FilePath | None = None
+    kafka_key_file: FilePath | None = None
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: SecretStr | None = None
+
+    batch_records: int = Field(default=256, ge=1, le=10_000)
+    batch_seconds: float = Field(default=0.05, ge=0.001, le=10)
+    backlog_batches: PositiveInt = 500
+    stall_seconds: float = Field(default=120, ge=5)
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(default=None, ge=1, le=65_535)
+
+    @field_validator("brokers")
+    @classmethod
+    def _addresses(cls, brokers: str | None) -> str | None:
+        if brokers and not all(_ADDRESS.fullmatch(address.strip()) for address in brokers.split(",")):
+            raise ValueError("give HOST:PORT, or several with commas between")
+        return brokers
+
+    @model_validator(mode="after")
+    def _whole_credentials(self) -> Self:
+        if (self.kafka_username is None) != (self.kafka_password is None):
+            raise ValueError("kafka_username and kafka_password go together")
+        if self.kafka_key_file and not self.kafka_certificate_file:
+            raise ValueError("kafka_key_file needs kafka_certificate_file")
+        return self
 
     @property
     def cores(self) -> int:

@@ -1,7 +1,9 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 from hypothesis import settings
@@ -11,6 +13,10 @@ from detectors.first_tier.propagation import Audience
 from detectors.inference.device import Device
 from detectors.model import DEFAULT_MODEL, Model
 from detectors.text.features import features_of
+from stream.settings import Settings
+from stream.store.database import open_store
+from stream.store.engines import live_location
+from tests.services import Services
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -23,6 +29,7 @@ def clean_settings(monkeypatch, tmp_path):
     """No test sees the developer's own variables or settings file."""
     for name in [name for name in os.environ if name.startswith("TOCSIN_")]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("TOCSIN_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
 
 
@@ -72,3 +79,25 @@ def tiny_encoder(tmp_path_factory):
     config = DistilBertConfig(vocab_size=len(vocabulary), dim=32, n_layers=2, n_heads=2, hidden_dim=64)
     DistilBertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def services():
+    """Real servers, each started when first needed. One that does not start fails its tests."""
+    services = Services(f"test-{os.getpid()}")
+    yield services
+    services.down("--erase")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    if request.param == "sqlite":
+        return tmp_path / "100% state?.sqlite"
+    address = request.getfixturevalue("services").settings("postgresql")["TOCSIN_DATABASE"]
+    return live_location(Settings(database=address), f"Test.{uuid4().hex}")
+
+
+@pytest.fixture
+def store(location):
+    with closing(open_store(location)) as store:
+        yield store

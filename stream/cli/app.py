@@ -5,13 +5,19 @@ from typing import Annotated
 
 import typer
 
-from stream.cli import check, demo, evaluate, replay, train
+from stream.cli import check, demo, doctor, evaluate, redrive, replay, schemas, tail, topics, train, worker
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo.demo)
 app.command()(check.check)
 app.command()(replay.replay)
 app.command()(evaluate.evaluate)
+app.command()(worker.worker)
+app.command()(tail.tail)
+app.command()(redrive.redrive)
+app.command()(doctor.doctor)
+app.command()(schemas.schemas)
+app.add_typer(topics.app, name="topics")
 app.add_typer(train.app, name="train")
 
 

@@ -1,6 +1,7 @@
 """Prints results for people. A post's text is shown as text, never as markup or terminal codes."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import regex
 from rich.console import Console
@@ -15,6 +16,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+def error_line(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return printable(f"tocsin: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    return printable(f"tocsin: {error}")
+
+
 def print_rows(rows: Iterable[tuple[str, str]]) -> None:
     table = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for row in rows:
@@ -27,3 +34,8 @@ def progress_bar() -> Progress:
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+
+
+def total_bytes(files: Iterable[Path]) -> int | None:
+    """The length of a progress bar over these files; None for pipes."""
+    return sum(file.stat().st_size for file in files if file.is_file()) or None

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from detectors.inference.device import Device
-from stream.logs import configure_logs
+from stream.logs import configure_logs, forward_library_logs
 from stream.records.fields import DateOrder
 from stream.settings import Settings, load_settings
 from stream.sources.columns import parse_column_map
@@ -24,6 +24,10 @@ MapFlag = Annotated[
 ]
 EncodingFlag = Annotated[str, Option("--encoding", help="The files' text encoding, such as cp1252 or utf-16.")]
 DateOrderFlag = Annotated[DateOrder | None, Option("--date-order", help="How to read a date such as 01/02/2024.")]
+WorkersFlag = Annotated[int | None, Option("--workers", help="Scoring processes. Default: one a core.")]
+ReplayFlag = Annotated[
+    str | None, Option("--replay", metavar="NAME", help="Use this replay's topics and store, not the live ones.")
+]
 MisinformationFlag = Annotated[
     list[str] | None,
     Option("--misinformation", metavar="LABEL", help="The label that marks misinformation, such as 1."),
@@ -34,6 +38,7 @@ def start(**flags: Any) -> Settings:
     """Loads the settings and sets up the logs."""
     settings = load_settings(**flags)
     configure_logs(settings.log_level)
+    forward_library_logs(settings.log_level)
     return settings
 
 

@@ -18,12 +18,9 @@ def _run() -> None:
     # Worker processes import this module again, and need none of these.
     from detectors.errors import TocsinError
     from stream.cli.app import app
-    from stream.cli.display import printable
+    from stream.cli.display import error_line
 
     try:
         app()
-    except TocsinError as error:
-        sys.exit(f"tocsin: {printable(str(error))}")
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"tocsin: {printable(place)}{error.strerror or error}")
+    except (TocsinError, OSError) as error:
+        sys.exit(error_line(error))

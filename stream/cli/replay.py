@@ -7,32 +7,47 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from stream.cli import flags
-from stream.cli.display import print_rows, progress_bar
+from stream.cli.display import print_rows, progress_bar, total_bytes
 from stream.cli.main import INTERRUPTED
-from stream.errors import SourceError
+from stream.cli.send import send
+from stream.errors import SettingsError, SourceError
 from stream.settings import Settings
 from stream.sources.rows import ReadOptions
 
 if TYPE_CHECKING:
-    from stream.drivers.summary import Summary
+    from stream.drivers.embedded.summary import Summary
 
 
 def replay(
     files: flags.Files,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the results.", readable=False)],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new or empty folder for the results.", readable=False)
+    ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier run in that folder.")] = False,
+    kafka: Annotated[bool, typer.Option("--kafka", help="Send the events to Kafka, on topics of their own.")] = False,
+    name: Annotated[str | None, typer.Option(help="With --kafka: the replay's name. Default: from the time.")] = None,
+    live: Annotated[bool, typer.Option("--live", help="With --kafka: send to the live topics instead.")] = False,
     columns: flags.MapFlag = None,
     encoding: flags.EncodingFlag = "utf-8",
     date_order: flags.DateOrderFlag = None,
     model: flags.ModelFlag = None,
     threshold: flags.ThresholdFlag = None,
     device: flags.DeviceFlag = None,
-    workers: Annotated[int | None, typer.Option(help="Worker processes. Default: one a core.")] = None,
+    workers: flags.WorkersFlag = None,
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Run files through the pipeline, into scores, rankings and alerts."""
     settings = flags.start(model=model, threshold=threshold, device=device, workers=workers)
     options = flags.read_options(columns, encoding, date_order)
+    if kafka == (out is not None):
+        raise SettingsError("give either --out DIR or --kafka")
+    if out is None:
+        if overwrite or model or threshold or device or workers or (name and live):
+            raise SettingsError("with --kafka, workers do the scoring; give only reading flags, and --name or --live")
+        send(files, options, settings, name, live=live, as_json=as_json)
+        return
+    if name or live:
+        raise SettingsError("--name and --live need --kafka")
     summary = replay_with_progress(files, out, settings, options, overwrite=overwrite)
     if as_json:
         print(summary.to_json().decode())
@@ -47,17 +62,15 @@ def replay(
 def replay_with_progress(
     files: Sequence[Path], out: Path, settings: Settings, options: ReadOptions, *, overwrite: bool = False
 ) -> "Summary":
-    from stream.drivers import embedded
+    from stream.drivers.embedded.replay import replay_files
 
     with progress_bar() as bar:
-        task = bar.add_task(
-            "Loading the model", total=sum(file.stat().st_size for file in files if file.is_file()) or None
-        )
+        task = bar.add_task("Loading the model", total=total_bytes(files))
 
         def show(size: int, so_far: "Summary") -> None:
             bar.update(task, advance=size, description=f"{so_far.scored:,} scored, {so_far.flagged:,} flagged")
 
-        return embedded.replay(files, out, settings, options, overwrite=overwrite, progress=show)
+        return replay_files(files, out, settings, options, overwrite=overwrite, progress=show)
 
 
 def summary_rows(summary: "Summary") -> list[tuple[str, str]]:

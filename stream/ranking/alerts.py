@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from stream.ranking.narratives import priority, priority_parts
+from stream.ranking.priority import priority, priority_parts
 from stream.records.outputs import AlertEvent, AlertStatus
 from stream.store.schema import NarrativeRow
 
@@ -31,24 +31,34 @@ def alert_id(narrative: NarrativeRow) -> str:
     return f"alert-{narrative.id}"
 
 
-def review(narrative: NarrativeRow, rule: AlertRule, time: float, *, claim_changed: bool) -> AlertEvent | None:
-    """The event that a change to the narrative calls for. Slow growth waits for `bring_up_to_date`."""
+def review(narrative: NarrativeRow, rule: AlertRule, time: float, *, claim_withdrawn: bool) -> AlertEvent | None:
+    """The event that a change to the narrative calls for. Slow growth waits for `bring_up_to_date`.
+
+    An alert stands exactly while its rule holds, so the order of events cannot decide whether it does.
+    """
+    cause = rule.cause(narrative)
     if not narrative.alert_open:
-        cause = rule.cause(narrative)
         if cause is None:
             return None
         narrative.alert_open, narrative.alert_cause, narrative.alert_size = True, cause, _size(narrative)
         return _event(narrative, "opened", time)
-    if not narrative.post_count:
-        narrative.alert_open, narrative.alert_cause = False, "Every post in it was deleted or edited."
+    if cause is None:
+        narrative.alert_open = False
+        narrative.alert_cause = "After deletes or edits, too little of it is left for an alert."
         return _event(narrative, "retracted", time)
     if _size(narrative) >= _ESCALATION_FACTOR * narrative.alert_size:
         narrative.alert_size = _size(narrative)
         return _event(narrative, "escalated", time)
-    if claim_changed:
+    if claim_withdrawn:
         return _event(narrative, "updated", time)
     narrative.alert_outdated = True
     return None
+
+
+def lapse(narrative: NarrativeRow, rule: AlertRule) -> None:
+    """Closes, without an event, an alert whose posts have expired: it was not wrong, only old."""
+    if rule.cause(narrative) is None:
+        narrative.alert_open = narrative.alert_outdated = False
 
 
 def bring_up_to_date(narrative: NarrativeRow, time: float) -> AlertEvent:

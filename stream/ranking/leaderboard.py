@@ -4,7 +4,8 @@ from bisect import insort
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from heapq import merge
-from itertools import islice
+from itertools import chain, islice, pairwise
+from math import inf
 from typing import Generic, TypeVar
 
 RowT = TypeVar("RowT")
@@ -35,7 +36,9 @@ class Leaderboard(Generic[RowT]):
     The list is exact. When a slice loses an entry and had turned others away, it is read again from the store.
     """
 
-    def __init__(self, size: int, window_seconds: float) -> None:
+    def __init__(self, size: int, window_seconds: float, *, resumed: bool) -> None:
+        """With `resumed`, the store holds rows that this board has not seen."""
+        self._unread = resumed
         self._size = size
         self._slice_seconds = window_seconds / SLICES_A_WINDOW
         self._slices: dict[int, _Slice[RowT]] = {}
@@ -62,6 +65,11 @@ class Leaderboard(Generic[RowT]):
     def best(self, now: float, load: Callable[[float, float], Iterable[Entry[RowT]]]) -> list[Entry[RowT]]:
         """`load(start, end)` gives at least the best `size` + 1 stored entries with start <= time < end."""
         self._oldest = self._number(now) - SLICES_A_WINDOW
+        if self._unread:
+            self._unread = False
+            edges = [(self._oldest + step) * self._slice_seconds for step in range(SLICES_A_WINDOW + 2)]
+            for entry in chain.from_iterable(load(start, end) for start, end in pairwise([*edges, inf])):
+                self.put(entry)
         for number, part in list(self._slices.items()):
             if number < self._oldest or part.needs_reload:
                 for entry in self._slices.pop(number).entries:

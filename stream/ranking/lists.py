@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
+from typing import get_args
 
 from sqlalchemy import ColumnElement
 
 from stream.ranking.alerts import alert_id
 from stream.ranking.leaderboard import Entry, Leaderboard
-from stream.ranking.narratives import priority, standing
+from stream.ranking.priority import priority, standing
 from stream.ranking.velocity import velocity_at
 from stream.records.outputs import ListName, RankedNarrative, RankedPost, Ranking
 from stream.store.ledger import Ledger
@@ -16,12 +17,15 @@ from stream.store.schema import NarrativeRow, PostRow, narratives, posts
 
 
 class RankingLists:
-    def __init__(self, size: int, window_seconds: float) -> None:
+    def __init__(self, size: int, window_seconds: float, *, resumed: bool) -> None:
         self._size = size
-        self._flagged = Leaderboard[PostRow](size, window_seconds)
-        self._all = Leaderboard[PostRow](size, window_seconds)
-        self._narratives = Leaderboard[NarrativeRow](size, window_seconds)
-        self._published: dict[ListName, list[tuple[str, float, int]]] = {}
+        self._flagged = Leaderboard[PostRow](size, window_seconds, resumed=resumed)
+        self._all = Leaderboard[PostRow](size, window_seconds, resumed=resumed)
+        self._narratives = Leaderboard[NarrativeRow](size, window_seconds, resumed=resumed)
+        # What an earlier writer published is unknown, so after one every list counts as changed.
+        self._published: dict[ListName, list[tuple[str, float, int]]] = (
+            {} if resumed else {name: [] for name in get_args(ListName)}
+        )
 
     def note_post(self, post: PostRow) -> None:
         for board, belongs in ((self._all, post.text is not None), (self._flagged, post.narrative_id is not None)):
@@ -52,7 +56,7 @@ class RankingLists:
 
     def _changed(self, name: ListName, entries: list[Entry[PostRow]] | list[Entry[NarrativeRow]]) -> bool:
         content = [(entry.id, entry.negated_score, entry.row.reach) for entry in entries]
-        changed = content != self._published.get(name, [])
+        changed = content != self._published.get(name)
         self._published[name] = content
         return changed
 

@@ -1,82 +1,102 @@
-"""Keeps a narrative's totals as flagged posts join and leave it, and gives its priority."""
+"""Keeps each narrative equal to the sum of its posts as they join, change and leave."""
 
-from math import log2
+from math import exp
 
-from stream.ranking.velocity import add_activity, velocity_at
-from stream.records.outputs import PriorityParts
+from sqlalchemy import ColumnElement
+
+from stream.ranking.velocity import HOUR, faded, velocity_at, with_activity
 from stream.store.ledger import Ledger
 from stream.store.schema import NarrativeRow, PostRow, posts
 
 MAX_POST_IDS = 50
 MAX_CLAIM_CHARACTERS = 1000
-HALF_LIFE_SECONDS = 2 * 3600
+# Older activity has faded to less than a billionth.
+_MEMORY_SECONDS = 21 * HOUR
 
 
-def join(ledger: Ledger, narrative: NarrativeRow, post: PostRow, time: float) -> None:
-    post.narrative_id = narrative.id
+def account(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: PostRow) -> None:
+    """Applies one post's change to a narrative that it was in, is in, or both."""
+    was_in, is_in = before.narrative_id == narrative.id, post.narrative_id == narrative.id
+    same_author = was_in and is_in and before.author_id == post.author_id
+    for version, change in ((before, -was_in), (post, +is_in)):
+        if change:
+            _count(narrative, version, change)
+            if not same_author:
+                _count_author(ledger, narrative, version.author_id, change)
     if not narrative.post_count:
-        _lead_with(narrative, post)
-    if len(narrative.post_ids) < MAX_POST_IDS:
-        narrative.post_ids = [*narrative.post_ids, post.id]
-    narrative.propagation = max(narrative.propagation, post.propagation)
-    _count(ledger, narrative, post, 1)
-    add_activity(narrative, 1, time)
-    if post.active_at is not None:
-        add_activity(narrative, post.velocity, post.active_at)
-
-
-def leave(ledger: Ledger, narrative: NarrativeRow, post: PostRow) -> None:
-    post.narrative_id = None
-    _count(ledger, narrative, post, -1)
-    if post.id not in narrative.post_ids:
+        # What is left is its alert's revision, so that no event id is ever used twice.
+        alert = {name: value for name, value in vars(narrative).items() if name.startswith("alert_")}
+        model = narrative.model if narrative.alert_revision else ""
+        vars(narrative).update(vars(NarrativeRow(narrative.id, model=model, **alert)))
         return
-    narrative.post_ids = [post_id for post_id in narrative.post_ids if post_id != post.id]
-    if not narrative.post_count:
-        narrative.claim, narrative.reasons = "", []
-        narrative.probability_sum = narrative.propagation = narrative.velocity = 0.0
-        return
-    if not narrative.post_ids:
-        members = ledger.posts.where(
-            posts.c.narrative_id == narrative.id, order=[posts.c.created_at], limit=MAX_POST_IDS
-        )
-        narrative.post_ids = [member.id for member in members]
-    _lead_with(narrative, ledger.posts.get(narrative.post_ids[0]))
+    if is_in:
+        narrative.propagation = max(narrative.propagation, post.propagation)
+    if (
+        was_in
+        and before.propagation == narrative.propagation
+        and not (is_in and post.propagation == before.propagation)
+    ):
+        narrative.propagation = _first(ledger, narrative, posts.c.propagation.desc()).propagation
+    if was_in and before.active_at == narrative.active_at and not (is_in and post.active_at == before.active_at):
+        _rewind(ledger, narrative)
+    _list_earliest(ledger, narrative, post, was_in=was_in, is_in=is_in)
 
 
-def priority_parts(narrative: NarrativeRow, time: float) -> PriorityParts:
-    return PriorityParts(
-        probability=round(narrative.probability_sum / max(1, narrative.post_count), 4),
-        propagation=narrative.propagation,
-        velocity=round(velocity_at(narrative, time), 2),
-        authors=narrative.authors,
+def _count(narrative: NarrativeRow, post: PostRow, change: int) -> None:
+    assert post.active_at is not None
+    narrative.post_count += change
+    narrative.reach += change * post.reach
+    narrative.probability_sum = round(narrative.probability_sum + change * (post.probability or 0.0), 6)
+    narrative.velocity, narrative.active_at = with_activity(
+        narrative.velocity, narrative.active_at, change * _weight(post, post.active_at), post.active_at
     )
 
 
-def priority(narrative: NarrativeRow, time: float) -> float:
-    """How sure we are times how far it spreads, halved for every two hours without activity."""
-    probability = narrative.probability_sum / max(1, narrative.post_count)
-    spread = narrative.propagation + log2(1 + narrative.authors) + log2(1 + narrative.velocity)
-    idle = 0.0 if narrative.active_at is None else max(0.0, time - narrative.active_at)
-    return float(probability * spread * 0.5 ** (idle / HALF_LIFE_SECONDS))
+def _weight(post: PostRow, time: float) -> float:
+    """The post itself is activity, as its responses are."""
+    return faded(1, post.created_at, time) + velocity_at(post, time)
 
 
-def standing(narrative: NarrativeRow, active_at: float) -> float:
-    """Orders narratives as their priorities do at any later time, because all decay at one rate."""
-    return log2(max(priority(narrative, active_at), 1e-9)) + active_at / HALF_LIFE_SECONDS
-
-
-def _lead_with(narrative: NarrativeRow, post: PostRow) -> None:
-    narrative.claim, narrative.reasons = (post.text or "")[:MAX_CLAIM_CHARACTERS], post.reasons or []
-
-
-def _count(ledger: Ledger, narrative: NarrativeRow, post: PostRow, change: int) -> None:
-    narrative.post_count += change
-    narrative.reach += change * post.reach
-    narrative.probability_sum += change * (post.probability or 0.0)
-    if post.author_id is None:
+def _count_author(ledger: Ledger, narrative: NarrativeRow, author_id: str | None, change: int) -> None:
+    if author_id is None:
         narrative.authors += change
         return
-    authorship = ledger.authorships.get(narrative.id, post.author_id)
+    authorship = ledger.authorships.get(narrative.id, author_id)
     was_author = authorship.post_count > 0
     authorship.post_count += change
     narrative.authors += (authorship.post_count > 0) - was_author
+
+
+def _rewind(ledger: Ledger, narrative: NarrativeRow) -> None:
+    """Goes back to the latest activity that remains."""
+    latest = _first(ledger, narrative, posts.c.active_at.desc()).active_at
+    assert latest is not None
+    assert narrative.active_at is not None
+    if latest // HOUR == narrative.active_at // HOUR:
+        narrative.velocity *= exp((narrative.active_at - latest) / HOUR)
+    else:
+        # Undoing more of the fading would magnify rounding errors.
+        recent = ledger.posts.where(posts.c.narrative_id == narrative.id, posts.c.active_at > latest - _MEMORY_SECONDS)
+        narrative.velocity = sum(_weight(member, latest) for member in recent)
+    narrative.active_at = latest
+
+
+def _list_earliest(ledger: Ledger, narrative: NarrativeRow, post: PostRow, *, was_in: bool, is_in: bool) -> None:
+    """The earliest post gives the narrative its claim."""
+    others = [entry for entry in narrative.earliest if entry[1] != post.id] if was_in else narrative.earliest
+    if is_in:
+        earliest = sorted([*others, [post.created_at, post.id]])[:MAX_POST_IDS]
+    elif len(others) < min(narrative.post_count, MAX_POST_IDS):
+        order = [posts.c.created_at, posts.c.id]
+        members = ledger.posts.where(posts.c.narrative_id == narrative.id, order=order, limit=MAX_POST_IDS)
+        earliest = [[member.created_at, member.id] for member in members]
+    else:
+        earliest = others
+    if earliest[:1] != narrative.earliest[:1] or earliest[0][1] == post.id:
+        lead = ledger.posts.get(earliest[0][1])
+        narrative.claim, narrative.reasons = (lead.text or "")[:MAX_CLAIM_CHARACTERS], lead.reasons or []
+    narrative.earliest = earliest
+
+
+def _first(ledger: Ledger, narrative: NarrativeRow, order: ColumnElement[float]) -> PostRow:
+    return ledger.posts.where(posts.c.narrative_id == narrative.id, order=[order], limit=1)[0]

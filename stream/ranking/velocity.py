@@ -3,7 +3,7 @@
 from math import exp, expm1
 from typing import Protocol
 
-_HOUR = 3600
+HOUR = 3600
 
 
 class Moving(Protocol):
@@ -13,20 +13,19 @@ class Moving(Protocol):
 
 
 def velocity_at(row: Moving, time: float) -> float:
-    return 0.0 if row.active_at is None else row.velocity * _fading(time - row.active_at)
+    return faded(row.velocity, row.active_at, time)
 
 
-def add_activity(row: Moving, weight: float, time: float) -> None:
-    """Adds events at `time`. The order of calls does not change the result."""
-    latest = time if row.active_at is None else max(time, row.active_at)
-    row.velocity = max(0.0, velocity_at(row, latest) + weight * _fading(latest - time))
-    row.active_at = latest
+def with_activity(velocity: float, active_at: float | None, weight: float, time: float) -> tuple[float, float]:
+    """The velocity and its time after adding events at `time`. The order of calls does not change the result."""
+    latest = time if active_at is None else max(time, active_at)
+    return max(0.0, faded(velocity, active_at, latest) + faded(weight, time, latest)), latest
 
 
-def weight_of_growth(growth: int, seconds: float) -> float:
+def weight_of_growth(growth: float, seconds: float) -> float:
     """The weight now of events spread evenly over the last `seconds`, as between two running totals."""
-    return growth * -expm1(-seconds / _HOUR) / (seconds / _HOUR) if seconds > 0 else growth
+    return growth * -expm1(-seconds / HOUR) / (seconds / HOUR) if seconds > 0 else growth
 
 
-def _fading(seconds: float) -> float:
-    return exp(-max(0.0, seconds) / _HOUR)
+def faded(weight: float, since: float | None, now: float) -> float:
+    return 0.0 if since is None else weight * exp(-max(0.0, now - since) / HOUR)

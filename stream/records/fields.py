@@ -10,7 +10,9 @@ from dateutil import parser as date_parser
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, ValidationInfo
 
 MAX_TEXT_CHARACTERS = 100_000
-MAX_ID_CHARACTERS = 512
+# In UTF-8. PostgreSQL limits the size of a key.
+MAX_ID_BYTES = 512
+MAX_NESTING = 16
 
 _LONGEST_TIME = 64
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,' \u00a0\u202f]\d{3})+|\d{1,3}(?:\.\d{3}){2,}")
@@ -35,6 +37,21 @@ def _id(value: Any) -> Any:
             raise ValueError("this number may have lost digits; write ids as strings")
         value = int(value)
     return str(value) if type(value) is int else value
+
+
+def _short(value: str) -> str:
+    if len(value.encode()) > MAX_ID_BYTES:
+        raise ValueError(f"longer than {MAX_ID_BYTES} bytes")
+    return value
+
+
+def _shallow(value: Any, levels: int = MAX_NESTING) -> Any:
+    if isinstance(value, list | dict):
+        if not levels:
+            raise ValueError(f"nested more than {MAX_NESTING} deep")
+        for member in value.values() if isinstance(value, dict) else value:
+            _shallow(member, levels - 1)
+    return value
 
 
 def _count(value: Any) -> Any:
@@ -92,7 +109,8 @@ def _in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARACTERS), BeforeValidator(_id)]
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_BYTES), BeforeValidator(_id), AfterValidator(_short)]
+Shallow = AfterValidator(_shallow)
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARACTERS)]
 Count = Annotated[int, Field(ge=0, le=10**12), BeforeValidator(_count)]
 Time = Annotated[datetime, BeforeValidator(_time), AfterValidator(_in_utc)]

@@ -1,12 +1,12 @@
 """The events that Tocsin takes in. Unknown fields are ignored."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from stream.errors import describe
-from stream.records.fields import Count, DateOrder, Id, Text, Time
+from stream.records.fields import Count, DateOrder, Id, Shallow, Text, Time
 
 
 class Author(BaseModel):
@@ -16,6 +16,8 @@ class Author(BaseModel):
 
 
 class Post(BaseModel):
+    """A post to score. With edited_at, a new version of the post with this id."""
+
     kind: Literal["post"] = "post"
     text: Text
     id: Id | None = None
@@ -24,9 +26,9 @@ class Post(BaseModel):
     title: Text | None = None
     url: Text | None = None
     lang: Id | None = None
-    images: list[Any] | str | None = None
+    images: Annotated[list[Any] | str | None, Shallow] = None
     author: Author | None = None
-    label: Any = None
+    label: Annotated[Any, Shallow] = None
 
     @property
     def full_text(self) -> str:
@@ -34,6 +36,8 @@ class Post(BaseModel):
 
 
 class Comment(BaseModel):
+    """A reply to a post."""
+
     kind: Literal["comment"] = "comment"
     post_id: Id
     text: Text
@@ -44,6 +48,8 @@ class Comment(BaseModel):
 
 
 class Engagement(BaseModel):
+    """Either running totals for a post, or one action with its own id."""
+
     kind: Literal["engagement"] = "engagement"
     post_id: Id
     created_at: Time | None = None
@@ -62,13 +68,15 @@ class Engagement(BaseModel):
 
 
 class Delete(BaseModel):
+    """Erases a post or, with post_id, one of its comments."""
+
     kind: Literal["delete"] = "delete"
     id: Id
     post_id: Id | None = None
     created_at: Time | None = None
 
 
-Event = Post | Comment | Engagement | Delete
+Event = Annotated[Post | Comment | Engagement | Delete, Field(discriminator="kind")]
 
 _KINDS: dict[str, type[Event]] = {"post": Post, "comment": Comment, "engagement": Engagement, "delete": Delete}
 

@@ -1,7 +1,8 @@
 """The records that pass between stages."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from datetime import UTC, datetime
+from typing import NamedTuple, cast
 
 from detectors.text.features import TextFeatures
 from stream.records.inputs import Event, Post
@@ -36,19 +37,34 @@ class Received:
     """Characters in the record as it was read."""
     repeated_id: bool = False
     future_time: bool = False
+    arrived: float = 0.0
+    """When a live driver took it in. Retention counts from here."""
+
+    def settled_json(self) -> str:
+        """The event with its id and time filled in, so that it means the same when it is sent again."""
+        settled = {"id": self.id, "created_at": datetime.fromtimestamp(self.time, UTC)}
+        return self.event.model_copy(update=settled).model_dump_json(exclude_none=True)
+
+    def dead_letter(self, stage: str, cause: str) -> DeadLetter:
+        return self.origin.dead_letter(self.settled_json(), stage, cause)
 
 
 @dataclass(frozen=True, slots=True)
-class Featured:
+class _AboutPost:
     received: Received
-    post: Post
+
+    @property
+    def post(self) -> Post:
+        return cast(Post, self.received.event)
+
+
+@dataclass(frozen=True, slots=True)
+class Featured(_AboutPost):
     features: TextFeatures
 
 
 @dataclass(frozen=True, slots=True)
-class Scored:
-    received: Received
-    post: Post
+class Scored(_AboutPost):
     score: Score
     narrative_id: str | None
     """Set on flagged posts."""
@@ -56,3 +72,7 @@ class Scored:
 
 Record = Received | Featured | Scored | DeadLetter
 """A stage passes on, in place, whatever is not its concern."""
+
+
+def received_of(record: Received | Featured | Scored) -> Received:
+    return record if isinstance(record, Received) else record.received

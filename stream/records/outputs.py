@@ -4,13 +4,15 @@ from datetime import datetime
 from typing import Any, Literal
 
 import orjson
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 AlertStatus = Literal["opened", "escalated", "updated", "retracted"]
 ListName = Literal["cps", "cps_all", "priority"]
 
 
 class Output(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     schema_version: int = 1
 
     def to_json(self) -> bytes:
@@ -24,6 +26,8 @@ class CpsComponents(BaseModel):
 
 
 class Score(Output):
+    """One for every post. A later score with the same id replaces it."""
+
     id: str
     created_at: datetime
     probability: float | None
@@ -45,6 +49,8 @@ class PriorityParts(BaseModel):
 
 
 class AlertEvent(Output):
+    """An alert as it stands. The highest revision is current, and a redelivery has the same event_id."""
+
     event_id: str
     alert_id: str
     revision: int
@@ -84,15 +90,29 @@ class RankedNarrative(BaseModel):
 
 
 class Ranking(Output):
+    """One list, highest first. It replaces the earlier one of the same name."""
+
     items: list[RankedPost] | list[RankedNarrative]
     list: ListName
     as_of: datetime
 
 
 class DeadLetter(Output):
+    """A record that could not be processed. From Kafka, source is topic:partition and line is the offset."""
+
     input: str
     truncated: bool = False
     source: str
     line: int
     stage: str
     cause: str
+
+
+Published = Score | AlertEvent | Ranking | DeadLetter
+OUTPUTS: dict[type[Published], str] = {
+    Score: "scores",
+    AlertEvent: "alerts",
+    Ranking: "rankings",
+    DeadLetter: "dead-letters",
+}
+"""The name of each kind's file and topic."""

@@ -66,18 +66,18 @@ def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, l
     return found
 
 
-def event_fields(values: Sequence[Any], columns: Mapping[str, list[int]]) -> dict[str, Any]:
+def event_fields(values: Sequence[Any], columns: Mapping[str, list[int]], kind: str = "post") -> dict[str, Any]:
     """One record's values in the shape of an event, without the empty ones."""
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {"kind": kind}
     for field, (position, *_) in columns.items():
         value = values[position] if position < len(values) else None
         if isinstance(value, str) and field not in _PROSE_FIELDS:
             value = value.strip() or None
         if value is not None:
             fields[field] = value
-    if isinstance(fields.get("kind"), str):
+    if isinstance(fields["kind"], str):
         fields["kind"] = fields["kind"].lower()
-    if fields.get("kind", "post") == "post" and "id" not in columns and "post_id" in fields:
+    if fields["kind"] == "post" and "id" not in columns and "post_id" in fields:
         fields["id"] = fields.pop("post_id")
     if not isinstance(fields.get("author"), dict):
         author = {"id": fields.pop("author", None)} | {

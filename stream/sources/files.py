@@ -45,7 +45,7 @@ def read_files(
         with _opened(path, options) as (rows, file):
             reported = 0
             for count, row in enumerate(rows, 1):
-                yield _parsed(row, Origin(name, row.line), options)
+                yield parse_row(row, Origin(name, row.line), options)
                 if count % _ROWS_BETWEEN_PROGRESS == 0 and file.seekable():
                     on_bytes(file.tell() - reported)
                     reported = file.tell()
@@ -91,7 +91,7 @@ def _rows(lines: Lines, path: Path, options: ReadOptions) -> Iterator[Row]:
     return read_table(lines, options.columns)
 
 
-def _parsed(row: Row, origin: Origin, options: ReadOptions) -> Parsed | DeadLetter:
+def parse_row(row: Row, origin: Origin, options: ReadOptions) -> Parsed | DeadLetter:
     fault = row.fault
     if not row.content.isascii() and UNDECODED.search(row.content):
         fault = f"not valid {options.encoding}; give the file's --encoding, such as cp1252"

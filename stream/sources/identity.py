@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from time import time as wall_clock
 from zlib import crc32
 
 from stream.records.inputs import Comment, Delete, Engagement, Event, Post
@@ -12,8 +12,16 @@ from stream.records.outputs import DeadLetter
 from stream.sources.files import Parsed
 
 SECONDS_A_ROW = 0.01
-_CLOCK_TOLERANCE = timedelta(days=1)
+_CLOCK_TOLERANCE_SECONDS = 300
 _POSTS = ""
+
+
+def stated_time(event: Event, now: float) -> tuple[float | None, bool]:
+    """The event's own time, and whether it was set aside for lying in the future, where it would move the clock."""
+    stated = event.created_at or (event.edited_at if isinstance(event, Post) else None)
+    if stated is None or stated.timestamp() > now + _CLOCK_TOLERANCE_SECONDS:
+        return None, stated is not None
+    return stated.timestamp(), False
 
 
 def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | DeadLetter]:
@@ -27,10 +35,8 @@ def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | Dead
                 yield item
                 continue
             event = item.event
-            stated = event.created_at or (event.edited_at if isinstance(event, Post) else None)
-            # A time that has not come yet would move the clock, and empty the rankings for good.
-            future = stated is not None and stated > datetime.now(UTC) + _CLOCK_TOLERANCE
-            time = stated.timestamp() if stated and not future else round(time + SECONDS_A_ROW, 6)
+            stated, future = stated_time(event, wall_clock())
+            time = round(time + SECONDS_A_ROW, 6) if stated is None else stated
             holder, repeated = ids.settle(event, item.origin)
             yield Received(event, holder, time, item.origin, item.size, repeated, future)
 

@@ -6,23 +6,28 @@ from functools import lru_cache, partial
 import orjson
 
 from stream.sources.columns import event_fields, find_columns
-from stream.sources.lines import TOO_LARGE, Lines
+from stream.sources.lines import TOO_LARGE, Line, Lines
 from stream.sources.rows import Row
 
 
-def read_json_lines(lines: Lines, chosen: Mapping[str, str]) -> Iterator[Row]:
-    columns_of = lru_cache(maxsize=32)(partial(find_columns, chosen=chosen))
-    for line in lines:
+class JsonReader:
+    def __init__(self, chosen: Mapping[str, str]) -> None:
+        self._columns_of = lru_cache(maxsize=32)(partial(find_columns, chosen=chosen))
+
+    def row(self, line: Line, kind: str = "post") -> Row:
+        """`kind` is that of a record that states none."""
         content = line.text.strip()
         if line.truncated:
-            yield Row(line.number, content, {}, TOO_LARGE, truncated=True)
-        elif content:
-            try:
-                record = orjson.loads(content)
-            except orjson.JSONDecodeError as error:
-                yield Row(line.number, content, {}, f"not JSON: {error.msg}")
-                continue
-            if isinstance(record, dict):
-                yield Row(line.number, content, event_fields(list(record.values()), columns_of(tuple(record))))
-            else:
-                yield Row(line.number, content, {}, 'not a JSON object; each line needs one, as in {"text": "..."}')
+            return Row(line.number, content, {}, TOO_LARGE, truncated=True)
+        try:
+            record = orjson.loads(content)
+        except orjson.JSONDecodeError as error:
+            return Row(line.number, content, {}, f"not JSON: {error.msg}")
+        if not isinstance(record, dict):
+            return Row(line.number, content, {}, 'not a JSON object; each record is one, as in {"text": "..."}')
+        return Row(line.number, content, event_fields(list(record.values()), self._columns_of(tuple(record)), kind))
+
+
+def read_json_lines(lines: Lines, chosen: Mapping[str, str]) -> Iterator[Row]:
+    reader = JsonReader(chosen)
+    return (reader.row(line) for line in lines if line.truncated or line.text.strip())

@@ -45,7 +45,7 @@ def _scored(featured: Featured, judgement: Judgement, detector: Detector) -> Sco
         tier=judgement.tier,
         model=detector.model.id,
     )
-    return Scored(received, featured.post, score, _narrative_id(featured) if score.flagged else None)
+    return Scored(received, score, _narrative_id(featured) if score.flagged else None)
 
 
 def _narrative_id(featured: Featured) -> str:

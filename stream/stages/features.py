@@ -9,7 +9,7 @@ from stream.records.internal import Featured, Received, Record
 
 def extract_features(records: Sequence[Record]) -> list[Record]:
     return [
-        Featured(record, record.event, features_of(record.event.full_text, record.event.lang))
+        Featured(record, features_of(record.event.full_text, record.event.lang))
         if isinstance(record, Received) and isinstance(record.event, Post)
         else record
         for record in records

@@ -1,129 +1,141 @@
-"""The rank stage: applies events to the store in order, and produces scores, rankings and alerts."""
+"""The rank stage: applies events to the store, and produces scores, rankings and alerts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import copy
 
-from stream.ranking import alerts, narratives, spread
+from stream.ranking import alerts, clock, narratives, spread, versions
 from stream.ranking.lists import RankingLists
-from stream.ranking.velocity import add_activity
-from stream.records.inputs import Comment, Delete, Engagement
-from stream.records.internal import Received, Record, Scored
-from stream.records.outputs import DeadLetter, Ranking, Score
+from stream.records.inputs import Delete, Post
+from stream.records.internal import Received, Record, Scored, received_of
+from stream.records.outputs import DeadLetter, Published, Ranking
 from stream.settings import Settings
 from stream.store import schema
 from stream.store.database import Store
 from stream.store.ledger import Ledger
 from stream.store.schema import NarrativeRow, PostRow
 
-
-@dataclass
-class Ranked:
-    """Alert events are not here: they are recorded in the store, and published from there."""
-
-    scores: list[Score] = field(default_factory=list)
-    rankings: list[Ranking] = field(default_factory=list)
-    dead_letters: list[DeadLetter] = field(default_factory=list)
+_POSTS_AN_EXPIRY = 2000
 
 
 class Rank:
-    """The results depend on the order of the events, never on where batches begin and end."""
+    """No result depends on where batches begin and end, and the final state not even on the order of the events.
+
+    Alert events are not returned: they are recorded in the store, and published from there.
+    """
 
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store = store
-        self._interval = settings.ranking_interval_seconds
+        self._store, self._settings = store, settings
         self._rule = alerts.AlertRule(settings.alert_authors, settings.alert_reach, settings.alert_propagation)
-        self._lists = RankingLists(settings.ranking_size, settings.ranking_window_seconds)
-        self._now: float | None = None
+        self._lists = self._new_lists(resumed=False)
+        self._turn: int | None = 0
 
-    def __call__(self, records: Sequence[Record]) -> Ranked:
-        ranked = Ranked()
-        with self._store.transaction() as ledger:
-            scored = [record for record in records if isinstance(record, Scored)]
-            ledger.posts.preload(record.score.id for record in scored)
-            ledger.narratives.preload(record.narrative_id for record in scored if record.narrative_id)
+    def __call__(self, records: Sequence[Record]) -> list[Published]:
+        published: list[Published] = []
+        with self._transaction() as ledger:
+            _preload(ledger, records)
             for record in records:
                 if isinstance(record, DeadLetter):
-                    ranked.dead_letters.append(record)
-                    continue
-                received = record if isinstance(record, Received) else record.received
-                ranked.rankings += self._advance(ledger, received.time)
-                if not isinstance(record, Scored):
-                    self._apply(ledger, received)
-                elif self._store_post(ledger, record):
-                    ranked.scores.append(record.score)
-        return ranked
+                    published.append(record)
+                else:
+                    published += self._advance(ledger, received_of(record).time)
+                    published += self._apply(ledger, received_of(record), record)
+        return published
 
-    def finish(self) -> Ranked:
-        """The closing lists, and the final counts of every alert that has grown since its last event."""
-        now = self._now or 0.0
-        with self._store.transaction() as ledger:
+    def lists(self, *, changed_only: bool) -> list[Ranking]:
+        with self._transaction() as ledger:
+            return list(self._lists.snapshots(ledger, clock.now(ledger.writer), changed_only=changed_only))
+
+    def update_alerts(self) -> None:
+        """Records an event for every alert that has changed since its last."""
+        with self._transaction() as ledger:
+            now = clock.now(ledger.writer)
             outdated = ledger.narratives.where(schema.narratives.c.alert_outdated, order=[schema.narratives.c.id])
             ledger.alert_events += [alerts.bring_up_to_date(narrative, now) for narrative in outdated]
-            return Ranked(rankings=list(self._lists.snapshots(ledger, now, changed_only=False)))
+
+    def expire(self, arrived_before: float) -> bool:
+        """Forgets some of the posts that no event has touched since then. True if more may remain."""
+        with self._transaction() as ledger:
+            arrived_at = schema.posts.c.arrived_at
+            old = ledger.posts.where(arrived_at < arrived_before, order=[arrived_at], limit=_POSTS_AN_EXPIRY)
+            for post in old:
+                before = copy(post)
+                versions.erase(ledger, post, leave_marker=False)
+                for narrative in self._account(ledger, before, post):
+                    alerts.lapse(narrative, self._rule)
+        return len(old) == _POSTS_AN_EXPIRY
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Ledger]:
+        """The lists in memory are trusted only if this object's last transaction was also the store's last."""
+        turn, self._turn = self._turn, None
+        with self._store.transaction() as ledger:
+            if ledger.writer.turn != turn:
+                self._lists = self._new_lists(resumed=True)
+            ledger.writer.turn += 1
+            yield ledger
+        self._turn = ledger.writer.turn
+
+    def _new_lists(self, *, resumed: bool) -> RankingLists:
+        return RankingLists(self._settings.ranking_size, self._settings.ranking_window_seconds, resumed=resumed)
 
     def _advance(self, ledger: Ledger, time: float) -> list[Ranking]:
         """Moves the clock. On leaving an interval, returns the lists that changed in it."""
-        before = time if self._now is None else self._now
-        self._now = max(before, time)
-        if self._now // self._interval == before // self._interval:
+        before, interval = ledger.writer.clock, self._settings.ranking_interval_seconds
+        clock.advance(ledger.writer, time)
+        if before is None or ledger.writer.clock is None or ledger.writer.clock // interval == before // interval:
             return []
         return list(self._lists.snapshots(ledger, before, changed_only=True))
 
-    def _store_post(self, ledger: Ledger, scored: Scored) -> bool:
-        """False if the post was deleted, or has a later edit."""
-        score, time = scored.score, scored.received.time
-        post = ledger.posts.get(score.id)
-        edited_at = scored.post.edited_at.timestamp() if scored.post.edited_at else None
-        if post.deleted or (post.edited_at is not None and (edited_at is None or edited_at < post.edited_at)):
-            return False
-        touched = {
-            narrative_id: ledger.narratives.get(narrative_id).claim
-            for narrative_id in (post.narrative_id, scored.narrative_id)
-            if narrative_id
-        }
-        if post.narrative_id:
-            narratives.leave(ledger, ledger.narratives.get(post.narrative_id), post)
-        post.text, post.edited_at = scored.post.full_text, edited_at
-        post.created_at = time if post.created_at is None else min(post.created_at, time)
-        post.author_id = (scored.post.author.id if scored.post.author else None) or post.author_id
-        post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
-        post.reasons = score.reasons if score.flagged else None
-        if scored.narrative_id:
-            narrative = ledger.narratives.get(scored.narrative_id)
-            narrative.model = score.model
-            narratives.join(ledger, narrative, post, time)
-        self._lists.note_post(post)
-        for narrative_id, claim in touched.items():
-            self._review(ledger, ledger.narratives.get(narrative_id), claim, time)
-        return True
-
-    def _apply(self, ledger: Ledger, received: Received) -> None:
-        """A comment, engagement or delete."""
-        event = received.event
-        assert isinstance(event, Comment | Engagement | Delete)
-        post = ledger.posts.get(event.post_id or received.id)
-        narrative = ledger.narratives.get(post.narrative_id) if post.narrative_id else None
-        claim, reach, weight = narrative.claim if narrative else "", post.reach, 0.0
-        if not isinstance(event, Delete):
-            weight = spread.count_response(ledger, post, received, event)
-        elif event.post_id:
-            spread.delete_comment(ledger, post, received.id)
+    def _apply(self, ledger: Ledger, received: Received, record: Record) -> list[Published]:
+        post, event = ledger.posts.get(_post_id(received)), received.event
+        if post.deleted:
+            return []
+        before, is_current = copy(post), False
+        if isinstance(record, Scored):
+            if versions.id_is_taken(post, record):
+                return [received.dead_letter("rank", versions.ID_TAKEN)]
+            if (is_current := versions.store_version(post, record)) and post.narrative_id:
+                ledger.narratives.get(post.narrative_id).model = record.score.model
+        elif isinstance(event, Delete) and event.post_id is None:
+            versions.erase(ledger, post, leave_marker=True)
         else:
-            _delete_post(ledger, post, narrative)
+            spread.count_response(ledger, post, received)
+        spread.total_up(post)
+        # A redelivered event changes nothing, and so can never cause a second alert event.
+        if post != before:
+            self._review(ledger, before, post, received.time)
+        post.arrived_at = max(before.arrived_at, received.arrived)
+        return [record.score] if isinstance(record, Scored) and is_current else []
+
+    def _review(self, ledger: Ledger, before: PostRow, post: PostRow, time: float) -> None:
+        was_lead = before.narrative_id and ledger.narratives.get(before.narrative_id).earliest[0][1] == post.id
+        withdrawn = before.narrative_id if was_lead and before.text != post.text else None
+        for narrative in self._account(ledger, before, post):
+            if event := alerts.review(narrative, self._rule, time, claim_withdrawn=narrative.id == withdrawn):
+                ledger.alert_events.append(event)
+
+    def _account(self, ledger: Ledger, before: PostRow, post: PostRow) -> Iterator[NarrativeRow]:
         self._lists.note_post(post)
-        if narrative and (post.deleted or post.reach != reach):
-            narrative.reach += post.reach - reach
-            if weight:
-                add_activity(narrative, weight, received.time)
-            self._review(ledger, narrative, claim, received.time)
-
-    def _review(self, ledger: Ledger, narrative: NarrativeRow, earlier_claim: str, time: float) -> None:
-        if event := alerts.review(narrative, self._rule, time, claim_changed=narrative.claim != earlier_claim):
-            ledger.alert_events.append(event)
-        self._lists.note_narrative(narrative)
+        for narrative_id in filter(None, dict.fromkeys((before.narrative_id, post.narrative_id))):
+            narrative = ledger.narratives.get(narrative_id)
+            narratives.account(ledger, narrative, before, post)
+            self._lists.note_narrative(narrative)
+            yield narrative
 
 
-def _delete_post(ledger: Ledger, post: PostRow, narrative: NarrativeRow | None) -> None:
-    if narrative:
-        narratives.leave(ledger, narrative, post)
-    post.deleted, post.text, post.author_id, post.reasons = True, None, None, None
+def _preload(ledger: Ledger, records: Sequence[Record]) -> None:
+    events = [received_of(record) for record in records if not isinstance(record, DeadLetter)]
+    flagged = [
+        (record.narrative_id, record.post.author)
+        for record in records
+        if isinstance(record, Scored) and record.narrative_id
+    ]
+    ledger.posts.preload((_post_id(received),) for received in events)
+    ledger.responses.preload(filter(None, map(spread.response_key, events)))
+    ledger.narratives.preload((narrative_id,) for narrative_id, _ in flagged)
+    ledger.authorships.preload((narrative_id, author.id) for narrative_id, author in flagged if author and author.id)
+
+
+def _post_id(received: Received) -> str:
+    return received.id if isinstance(received.event, Post) else received.event.post_id or received.id

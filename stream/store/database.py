@@ -1,70 +1,101 @@
 """Opens the store, migrates it, and hands out transactions."""
 
-import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from zlib import crc32
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, create_engine, delete, event, select
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, delete, func, inspect, select
+from sqlalchemy.exc import DataError, DBAPIError
+from sqlalchemy.schema import CreateSchema, DropSchema
 
-from stream.errors import OutputError
+from detectors.errors import first_line
+from stream.errors import OutputError, UnavailableError
 from stream.records.outputs import AlertEvent
 from stream.store import schema
+from stream.store.engines import Location, PostgresSchema, begin, engine_for
 from stream.store.ledger import Ledger
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
+_ALERTS_A_READ = 500
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        # Parameters hold users' text, which must not reach an error message or a log.
-        self.engine = create_engine(URL.create("sqlite", database=str(path)), hide_parameters=True)
-        event.listen(self.engine, "connect", _configure_sqlite)
-        event.listen(self.engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    def __init__(self, location: Location) -> None:
+        self.location, self.engine = location, engine_for(location)
+
+    def migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-        with self._connection() as config.attributes["connection"]:
+        with self.connection() as connection:
+            if isinstance(self.location, PostgresSchema):
+                # Workers start together; one migrates while the others wait.
+                connection.execute(select(func.pg_advisory_xact_lock(crc32(self.location.name.encode()))))
+                if not inspect(connection).has_schema(self.location.name):
+                    connection.execute(CreateSchema(self.location.name))
+            config.attributes["connection"] = connection
             try:
                 command.upgrade(config, "head")
             except CommandError:
-                raise OutputError(f"{path} was written by a newer Tocsin; upgrade to open it") from None
+                raise OutputError(f"{self.location} was written by a newer Tocsin; upgrade to open it") from None
+
+    def identity(self) -> str | None:
+        """Random, and fixed when the store is made. None if it has not been."""
+        if isinstance(self.location, Path) and not self.location.exists():
+            return None
+        with self.connection() as connection:
+            made = inspect(connection).has_table(schema.writer.name)
+            return connection.scalar(select(schema.writer.c.store_id)) if made else None
 
     @contextmanager
     def transaction(self) -> Iterator[Ledger]:
-        with self._connection() as connection:
+        """One at a time, across all workers."""
+        with self.connection() as connection:
             ledger = Ledger(connection)
             yield ledger
             ledger.flush()
 
-    @contextmanager
-    def unpublished_alerts(self) -> Iterator[list[AlertEvent]]:
-        """Alert events in the order decided. They leave the store only if the block ends without an error."""
-        with self._connection() as connection:
-            rows = connection.execute(select(schema.outbox).order_by(schema.outbox.c.position)).all()
-            yield [AlertEvent.model_validate_json(row.event) for row in rows]
-            if rows:
-                connection.execute(delete(schema.outbox).where(schema.outbox.c.position <= rows[-1].position))
+    def unpublished_alerts(self) -> list[AlertEvent]:
+        """The oldest ones, in the order decided. They stay until `mark_published`."""
+        with self.connection() as connection:
+            oldest = select(schema.outbox.c.event).order_by(schema.outbox.c.position).limit(_ALERTS_A_READ)
+            return [AlertEvent.model_validate_json(event) for event in connection.scalars(oldest)]
+
+    def mark_published(self, events: Sequence[AlertEvent]) -> None:
+        with self.connection() as connection:
+            published = schema.outbox.c.event_id.in_([event.event_id for event in events])
+            connection.execute(delete(schema.outbox).where(published))
+
+    def erase(self) -> None:
+        if isinstance(self.location, PostgresSchema):
+            with self.connection() as connection:
+                connection.execute(DropSchema(self.location.name, cascade=True, if_exists=True))
+        else:
+            for ending in ("", "-wal", "-shm"):
+                Path(f"{self.location}{ending}").unlink(missing_ok=True)
 
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def connection(self) -> Iterator[Connection]:
         try:
             with self.engine.begin() as connection:
+                begin(connection, self.location)
                 yield connection
-        except DatabaseError as error:
-            raise OutputError(f"cannot write to {self._path}: {error.orig}") from None
+        except DataError:
+            # A record's fault, which waiting would not cure.
+            raise
+        except DBAPIError as error:
+            raise UnavailableError(f"cannot write to {self.location}: {first_line(error.orig or error)}") from None
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    # The driver would otherwise begin transactions only at the first write, and never for a migration.
-    connection.isolation_level = None
-    # secure_delete overwrites a deleted post's text, which would otherwise linger in free pages.
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def open_store(location: Location) -> Store:
+    if isinstance(location, Path):
+        location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    store = Store(location)
+    store.migrate()
+    return store

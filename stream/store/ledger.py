@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, insert, select
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, delete, insert, select
+from sqlalchemy.dialects import postgresql, sqlite
 
 from stream.records.outputs import AlertEvent
 from stream.store import schema
@@ -13,12 +13,15 @@ from stream.store import schema
 RowT = TypeVar("RowT")
 Key = tuple[str, ...]
 _KEYS_A_QUERY = 500
+# The database tries every combination of their parts.
+_COMPOUND_KEYS_A_QUERY = 32
 
 
 class Rows(Generic[RowT]):
     """The rows of one table, by primary key. A key that is not stored reads as a blank row.
 
     A row is written back if a field was assigned a new value, so lists are replaced, never changed in place.
+    One that has become blank again is removed.
     """
 
     def __init__(self, connection: Connection, table: Table, row_type: Callable[..., RowT]) -> None:
@@ -26,19 +29,20 @@ class Rows(Generic[RowT]):
         self._rows: dict[Key, RowT] = {}
         self._stored: dict[Key, dict[str, Any]] = {}
 
-    def preload(self, ids: Iterable[str]) -> None:
-        """Reads many rows of a table with a one-column key in few queries."""
-        (key_column,) = self._table.primary_key
-        wanted = list(dict.fromkeys(ids))
-        for start in range(0, len(wanted), _KEYS_A_QUERY):
-            self._read(select(self._table).where(key_column.in_(wanted[start : start + _KEYS_A_QUERY])))
-        for row_id in wanted:
-            self._keep((row_id,), self._row_type(row_id))
+    def preload(self, keys: Iterable[Key]) -> None:
+        """Reads many rows in few queries."""
+        wanted = [key for key in dict.fromkeys(keys) if key not in self._rows]
+        step = _KEYS_A_QUERY if len(self._table.primary_key) == 1 else _COMPOUND_KEYS_A_QUERY
+        for start in range(0, len(wanted), step):
+            columns = zip(*wanted[start : start + step], strict=True)
+            values = {column.name: list(set(own)) for column, own in zip(self._table.primary_key, columns, strict=True)}
+            self._read(_by_keys(self._table), values)
+        for key in wanted:
+            self._keep(key, self._row_type(*key))
 
     def get(self, *key: str) -> RowT:
         if key not in self._rows:
-            self._read(_by_key(self._table), dict(zip(self._table.primary_key.columns.keys(), key, strict=True)))
-            self._keep(key, self._row_type(*key))
+            self.preload([key])
         return self._rows[key]
 
     def where(
@@ -49,11 +53,15 @@ class Rows(Generic[RowT]):
 
     def flush(self) -> None:
         changed = {key: dict(vars(row)) for key, row in self._rows.items() if vars(row) != self._stored[key]}
-        if changed:
-            self._connection.execute(_upsert(self._table), list(changed.values()))
-            self._stored |= changed
+        blank = {key for key in changed if self._rows[key] == self._row_type(*key)}
+        kept = [values for key, values in changed.items() if key not in blank]
+        if kept:
+            self._connection.execute(_upsert(self._table, self._connection.dialect.name), kept)
+        if blank:
+            self._connection.execute(_delete(self._table), [changed[key] for key in blank])
+        self._stored |= changed
 
-    def _read(self, query: Executable, parameters: dict[str, str] | None = None) -> list[RowT]:
+    def _read(self, query: Executable, parameters: dict[str, Any] | None = None) -> list[RowT]:
         found = self._connection.execute(query, parameters)
         return [self._keep(tuple(row[: len(self._table.primary_key)]), self._row_type(*row)) for row in found]
 
@@ -64,13 +72,19 @@ class Rows(Generic[RowT]):
 
 
 @cache
-def _by_key(table: Table) -> Executable:
-    return select(table).where(*(column == bindparam(column.name) for column in table.primary_key))
+def _by_keys(table: Table) -> Executable:
+    # A list for each column, because SQLite uses no index for a list of whole keys.
+    return select(table).where(*(column.in_(bindparam(column.name, expanding=True)) for column in table.primary_key))
 
 
 @cache
-def _upsert(table: Table) -> Executable:
-    statement = sqlite.insert(table)
+def _delete(table: Table) -> Executable:
+    return delete(table).where(*(column == bindparam(column.name) for column in table.primary_key))
+
+
+@cache
+def _upsert(table: Table, dialect: str) -> Executable:
+    statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
     return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values)
 
@@ -78,17 +92,22 @@ def _upsert(table: Table) -> Executable:
 class Ledger:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self.writer = schema.WriterRow(*connection.execute(select(schema.writer).with_for_update()).one())
         self.posts = Rows(connection, schema.posts, schema.PostRow)
-        self.tallies = Rows(connection, schema.tallies, schema.TallyRow)
         self.responses = Rows(connection, schema.responses, schema.ResponseRow)
         self.narratives = Rows(connection, schema.narratives, schema.NarrativeRow)
         self.authorships = Rows(connection, schema.authorships, schema.AuthorshipRow)
         self.alert_events: list[AlertEvent] = []
+        self.erased_threads: list[str] = []
+        """Posts whose responses are removed, after every other change."""
 
     def flush(self) -> None:
-        for rows in (self.posts, self.tallies, self.responses, self.narratives, self.authorships):
+        for rows in (self.posts, self.responses, self.narratives, self.authorships):
             rows.flush()
+        if self.erased_threads:
+            thread = delete(schema.responses).where(schema.responses.c.post_id == bindparam("post"))
+            self._connection.execute(thread, [{"post": post_id} for post_id in self.erased_threads])
         if self.alert_events:
-            events = [{"alert_id": event.alert_id, "event": event.to_json()} for event in self.alert_events]
+            events = [{"event_id": event.event_id, "event": event.to_json()} for event in self.alert_events]
             self._connection.execute(insert(schema.outbox), events)
-            self.alert_events.clear()
+        self._connection.execute(schema.writer.update(), vars(self.writer))

@@ -1,10 +1,26 @@
 """The store's tables and their rows. Times are seconds since 1970. A change here needs a migration."""
 
 from dataclasses import dataclass, field
+from typing import Any, TypedDict
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table
+
+from stream.store.text import AnyText as Text
 
 metadata = MetaData()
+
+
+class Tally(TypedDict):
+    """One kind of response to one post."""
+
+    seen: int
+    """Single responses, with their velocity as of the latest one."""
+    velocity: float
+    seen_at: float | None
+    reports: list[list[float]]
+    """Recent running totals as [time, total], oldest first."""
+    peak: list[float] | None
+    """The first report of the highest total."""
 
 
 @dataclass
@@ -22,9 +38,11 @@ class PostRow:
     propagation: float = 0.0
     narrative_id: str | None = None
     reasons: list[str] | None = None
+    tallies: dict[str, Tally] | None = None
     reach: int = 0
     velocity: float = 0.0
     active_at: float | None = None
+    arrived_at: float = 0.0
 
 
 posts = Table(
@@ -41,33 +59,20 @@ posts = Table(
     Column("propagation", Double, nullable=False),
     Column("narrative_id", Text),
     Column("reasons", JSON(none_as_null=True)),
+    Column("tallies", JSON(none_as_null=True)),
     Column("reach", BigInteger, nullable=False),
     Column("velocity", Double, nullable=False),
     Column("active_at", Double),
+    Column("arrived_at", Double, nullable=False, index=True),
 )
-Index("ix_posts_narrative", posts.c.narrative_id, posts.c.created_at, sqlite_where=posts.c.narrative_id.is_not(None))
-
-
-@dataclass
-class TallyRow:
-    """One kind of response to one post: the highest total reported, and the single ones seen."""
-
-    post_id: str
-    kind: str
-    reported: int = 0
-    reported_at: float | None = None
-    seen: int = 0
-
-
-tallies = Table(
-    "tallies",
-    metadata,
-    Column("post_id", Text, primary_key=True),
-    Column("kind", Text, primary_key=True),
-    Column("reported", BigInteger, nullable=False),
-    Column("reported_at", Double),
-    Column("seen", BigInteger, nullable=False),
-)
+_FLAGGED = posts.c.narrative_id.is_not(None)
+for _order in (("created_at", "id"), ("active_at",), ("propagation",)):
+    Index(
+        f"ix_members_by_{_order[0]}",
+        *posts.c["narrative_id", *_order],
+        sqlite_where=_FLAGGED,
+        postgresql_where=_FLAGGED,
+    )
 
 
 @dataclass
@@ -104,7 +109,8 @@ class NarrativeRow:
     claim: str = ""
     reasons: list[str] = field(default_factory=list)
     model: str = ""
-    post_ids: list[str] = field(default_factory=list)
+    earliest: list[list[Any]] = field(default_factory=list)
+    """The first posts as [created_at, id], oldest first."""
     post_count: int = 0
     authors: int = 0
     reach: int = 0
@@ -118,6 +124,10 @@ class NarrativeRow:
     alert_size: int = 0
     alert_cause: str = ""
 
+    @property
+    def post_ids(self) -> list[str]:
+        return [post_id for _, post_id in self.earliest]
+
 
 narratives = Table(
     "narratives",
@@ -126,7 +136,7 @@ narratives = Table(
     Column("claim", Text, nullable=False),
     Column("reasons", JSON, nullable=False),
     Column("model", Text, nullable=False),
-    Column("post_ids", JSON, nullable=False),
+    Column("earliest", JSON, nullable=False),
     Column("post_count", BigInteger, nullable=False),
     Column("authors", BigInteger, nullable=False),
     Column("reach", BigInteger, nullable=False),
@@ -135,7 +145,7 @@ narratives = Table(
     Column("velocity", Double, nullable=False),
     Column("active_at", Double, index=True),
     Column("alert_open", Boolean, nullable=False),
-    Column("alert_outdated", Boolean, nullable=False),
+    Column("alert_outdated", Boolean, nullable=False, index=True),
     Column("alert_revision", Integer, nullable=False),
     Column("alert_size", BigInteger, nullable=False),
     Column("alert_cause", Text, nullable=False),
@@ -157,11 +167,32 @@ authorships = Table(
     Column("post_count", BigInteger, nullable=False),
 )
 
+
+@dataclass
+class WriterRow:
+    """The one row that every transaction locks, and the rank stage's clock."""
+
+    store_id: str
+    turn: int
+    """Counts transactions, so that a writer can tell whether another has written since it did."""
+    clock: float | None
+    recent_times: list[float]
+
+
+writer = Table(
+    "writer",
+    metadata,
+    Column("store_id", Text, primary_key=True),
+    Column("turn", BigInteger, nullable=False),
+    Column("clock", Double),
+    Column("recent_times", JSON, nullable=False),
+)
+
 # Alert events that are decided but not yet published.
 outbox = Table(
     "outbox",
     metadata,
-    Column("position", Integer, primary_key=True),
-    Column("alert_id", Text, nullable=False),
+    Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("event_id", Text, nullable=False, unique=True),
     Column("event", LargeBinary, nullable=False),
 )

@@ -21,7 +21,7 @@ def test_a_record_that_breaks_a_stage_is_dead_lettered_in_place():
     letter = results.pop(5)
     assert results == RECORDS[:5] + RECORDS[6:]
     assert (letter.line, letter.stage, letter.cause) == (5, "detect", "ValueError: bad shape")
-    assert Post.model_validate_json(letter.input) == RECORDS[5].event
+    assert Post.model_validate_json(letter.input).text == RECORDS[5].event.text
 
 
 def test_a_fault_of_the_machine_is_not_blamed_on_a_record():

@@ -1,69 +1,12 @@
-from contextlib import closing
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import permutations
 from math import exp
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stream.records.inputs import parse_event
-from stream.records.internal import Origin, Received, Scored
-from stream.records.outputs import CpsComponents, Score
-from stream.settings import Settings
-from stream.stages.rank import Rank
-from stream.store.database import Store
-
-HOUR = 3600
-
-
-def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, **fields):
-    """A post as the detect stage passes it on; one with a `claim` is flagged."""
-    event = parse_event({"text": f"{claim} by {post_id}", "author": {"id": author}, **fields})
-    score = Score(
-        id=post_id,
-        created_at=datetime.fromtimestamp(time, UTC),
-        probability=0.9 if claim else 0.1,
-        flagged=bool(claim),
-        cps=cps,
-        cps_components=CpsComponents(complexity=0, emotion=0, virality=0),
-        cps_percentile=50,
-        propagation=propagation,
-        reasons=[f"words of {post_id}"],
-        tier=2,
-        model="test",
-    )
-    return Scored(Received(event, post_id, time, Origin("test", 1)), event, score, claim)
-
-
-def event(kind, time=0, **fields):
-    return Received(parse_event({"kind": kind, **fields}), fields.get("id", "unnamed"), time, Origin("test", 1))
-
-
-@dataclass
-class Results:
-    scores: list
-    rankings: list
-    alerts: list
-
-    def last(self, name):
-        return [ranking for ranking in self.rankings if ranking.list == name][-1].items
-
-    @property
-    def statuses(self):
-        return [alert.status for alert in self.alerts]
-
-
-def run(records, batch_size=1000, path=Path(":memory:"), **settings):
-    with closing(Store(path)) as store:
-        rank = Rank(store, Settings(**settings))
-        outputs = [rank(records[start : start + batch_size]) for start in range(0, len(records), batch_size)]
-        outputs.append(rank.finish())
-        with store.unpublished_alerts() as alerts:
-            scores = [score for output in outputs for score in output.scores]
-            return Results(scores, [ranking for output in outputs for ranking in output.rankings], alerts)
+from tests.ranked import HOUR, event, post, run
 
 
 @pytest.mark.parametrize(
@@ -109,11 +52,11 @@ def test_a_flood_is_one_alert_with_few_events_and_a_final_count():
     assert len(alerts[-1].post_ids) == 50
 
 
-def test_deletes_replace_the_claim_and_at_last_retract_the_alert():
-    results = run([post(name, claim="x") for name in "abc"] + [event("delete", id=name) for name in "acb"])
+def test_deletes_replace_the_claim_and_retract_an_alert_that_falls_below_its_rule():
+    results = run([post(name, claim="x") for name in "abcd"] + [event("delete", id=name) for name in "acbd"])
     assert [(a.status, a.claim, a.reasons[1:]) for a in results.alerts[1:]] == [
         ("updated", "x by b", ["words of b"]),
-        ("retracted", "", []),
+        ("retracted", "x by b", ["words of b"]),
     ]
     assert results.last("cps") == results.last("cps_all") == results.last("priority") == []
 
@@ -163,7 +106,8 @@ def test_velocity_is_responses_an_hour_and_fades():
 
 
 def test_the_lists_are_highest_first_over_a_window_of_event_time():
-    results = run([post("old", 0, "x", cps=99), post("a", 7 * HOUR, cps=5), post("b", 7 * HOUR, "y", cps=3)])
+    early = [post("old", 0, "x", cps=99), *[event("delete", id="other")] * 2]
+    results = run([*early, post("a", 7 * HOUR, cps=5), post("b", 7 * HOUR, "y", cps=3)])
     assert [[item.id for item in r.items] for r in results.rankings if r.list == "cps_all"] == [["old"], ["a", "b"]]
     assert [item.id for item in results.last("cps")] == ["b"]
     assert results.rankings[-1].as_of == datetime.fromtimestamp(7 * HOUR, UTC)
@@ -204,3 +148,28 @@ def test_a_short_list_is_the_top_of_a_list_that_forgets_nothing(records):
     short, full = (run(records, ranking_size=size, ranking_window_seconds=600) for size in (2, 1000))
     for name in ("cps", "cps_all", "priority"):
         assert short.last(name) == full.last(name)[:2]
+
+
+def test_a_second_text_under_one_id_is_a_dead_letter_and_the_first_stays():
+    results = run([post("a", cps=1), post("a", claim="x", cps=2)])
+    assert [item.cps for item in results.last("cps_all")] == [score.cps for score in results.scores] == [1]
+    assert "edited_at" in results.dead_letters[0].cause
+
+
+def test_copies_that_come_newest_first_do_not_each_restate_the_alert():
+    alerts = run([post(f"p{number}", 100 - number, "x") for number in range(20)]).alerts
+    assert [(alert.status, alert.claim) for alert in alerts] == [("opened", "x by p2"), ("updated", "x by p19")]
+
+
+@pytest.mark.parametrize("position", [0, 1, 3, 5])
+def test_one_time_far_ahead_does_not_move_the_clock(position):
+    records = [post(f"p{number}", 100 * number) for number in range(5)]
+    records.insert(position, post("typo", 1000 * 24 * HOUR, cps=1))
+    results = run(records)
+    assert results.rankings[-1].as_of == datetime.fromtimestamp(400, UTC)
+    assert [item.id for item in results.last("cps_all")][:5] == [f"p{number}" for number in range(5)]
+
+
+def test_the_clock_follows_a_stream_that_really_leaps():
+    records = [post(f"p{number}", number // 3 * 1000 * HOUR) for number in range(6)]
+    assert [item.id for item in run(records).last("cps_all")] == ["p3", "p4", "p5"]

@@ -1,31 +1,28 @@
 import dataclasses
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from stream.errors import OutputError
+from stream.errors import OutputError, SettingsError
 from stream.ranking.alerts import bring_up_to_date
+from stream.settings import Settings
 from stream.store import schema
-from stream.store.database import Store
-
-
-@pytest.fixture
-def store(tmp_path):
-    with closing(Store(tmp_path / "100% state?.sqlite")) as store:
-        yield store
+from stream.store.database import open_store
+from stream.store.engines import live_location
 
 
 def test_the_migrations_build_the_schema(store):
-    with store.engine.connect() as connection:
+    with store.connection() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
 def test_each_row_type_lists_its_tables_columns_in_order(store):
     with store.transaction() as ledger:
-        for rows in (ledger.posts, ledger.tallies, ledger.responses, ledger.narratives, ledger.authorships):
+        for rows in (ledger.posts, ledger.responses, ledger.narratives, ledger.authorships):
             assert [field.name for field in dataclasses.fields(rows._row_type)] == rows._table.columns.keys()
 
 
@@ -41,24 +38,61 @@ def test_a_failed_batch_leaves_neither_rows_nor_alerts(store):
         fail()
     with store.transaction() as ledger:
         assert ledger.posts.get("a").text is None
-    with store.unpublished_alerts() as events:
-        assert events == []
+    assert store.unpublished_alerts() == []
 
 
 def test_an_alert_waits_under_the_same_id_until_it_is_published(store):
     with store.transaction() as ledger:
         ledger.alert_events.append(alert := bring_up_to_date(ledger.narratives.get("x"), 0))
-    with pytest.raises(OSError, match="full"), store.unpublished_alerts():
-        raise OSError("full")
-    with store.unpublished_alerts() as events:
-        assert events == [alert]
-    with store.unpublished_alerts() as events:
-        assert events == []
+    assert store.unpublished_alerts() == store.unpublished_alerts() == [alert]
+    store.mark_published([alert])
+    assert store.unpublished_alerts() == []
+    with store.transaction() as ledger:
+        ledger.alert_events.append(later := bring_up_to_date(ledger.narratives.get("x"), 0))
+    # As a worker that lost its partition might, long after.
+    store.mark_published([alert])
+    assert store.unpublished_alerts() == [later]
+
+
+def test_any_text_is_stored_whole_and_ids_sort_as_in_python(store):
+    ids = ["a", "B", "a\0", "a\x01", "a\x010", "a\0z", "\u00e9", "%_\\'", "\U0001f600" * 128]
+    with store.transaction() as ledger:
+        for post_id in ids:
+            post = ledger.posts.get(post_id)
+            post.text, post.reasons = post_id, [post_id]
+            ledger.responses.get(post_id, "reply", post_id).text = post_id
+    with store.transaction() as ledger:
+        stored = ledger.posts.where(order=[schema.posts.c.id])
+        assert [(post.id, post.text, post.reasons) for post in stored] == [(i, i, [i]) for i in sorted(ids)]
+        assert [ledger.responses.get(i, "reply", i).text for i in ids] == ids
+
+
+def test_workers_that_start_together_migrate_once(location):
+    with ThreadPoolExecutor(4) as threads:
+        stores = list(threads.map(open_store, [location] * 4))
+    assert len({store.identity() for store in stores} - {None}) == 1
+    for store in stores:
+        store.close()
+
+
+@pytest.mark.parametrize(
+    "address", ["mysql://me:hunter2@db/x", "postgresql://me:hun@ter2@db/x", "postgresql://me:hunter2/x", "hunter2"]
+)
+def test_a_bad_address_is_refused_without_showing_it(address):
+    with pytest.raises(SettingsError) as refusal:
+        live_location(Settings(database=address), "tocsin")
+    assert "ter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("database", [None, "sqlite:///state.db", "postgres://me@db/x"])
+def test_a_replay_never_shares_the_live_store(database):
+    settings = Settings(database=database)
+    assert live_location(settings, "tocsin") != live_location(settings, "tocsin.replay-a")
 
 
 def test_a_store_from_a_newer_release_is_refused(tmp_path):
-    Store(tmp_path / "state").close()
+    open_store(tmp_path / "state").close()
     with closing(sqlite3.connect(tmp_path / "state")) as database, database:
         database.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(OutputError, match="newer Tocsin"):
-        Store(tmp_path / "state")
+        open_store(tmp_path / "state")

@@ -1,4 +1,4 @@
-"""The embedded driver: files in, a folder of results out, with nothing to start."""
+"""Runs files through every stage, and writes the results to a folder."""
 
 import sqlite3
 import time
@@ -6,18 +6,20 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from stream.drivers.pool import scoring_pool
-from stream.drivers.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
+from stream.drivers.embedded.pool import scoring_pool
+from stream.drivers.embedded.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
+from stream.drivers.embedded.summary import Summary
 from stream.drivers.signals import uninterrupted
-from stream.drivers.summary import Summary
 from stream.errors import OutputError
 from stream.records.internal import Record
+from stream.records.outputs import Published
 from stream.settings import Settings
 from stream.sources.files import check_files, read_files
 from stream.sources.identity import identified
 from stream.sources.rows import ReadOptions
-from stream.stages.rank import Rank, Ranked
-from stream.store.database import Store
+from stream.stages.isolation import run_isolated
+from stream.stages.rank import Rank
+from stream.store.database import Store, open_store
 
 # Starting a worker takes about as long as scoring this much input.
 _BYTES_A_WORKER = 64 * 1024
@@ -26,7 +28,7 @@ Progress = Callable[[int, Summary], None]
 """Hears of the bytes read since its last call, and the account so far."""
 
 
-def replay(
+def replay_files(
     paths: Sequence[Path],
     out: Path,
     settings: Settings,
@@ -41,32 +43,35 @@ def replay(
     with scoring_pool(settings, _worker_count(paths, settings)) as pool:
         # The model comes first, so that a failed download leaves an earlier run's folder as it was.
         pool.load_model()
-        with open_run_folder(out) as folder, closing(Store(out / STATE_FILE)) as store:
+        with open_run_folder(out) as folder, closing(open_store(out / STATE_FILE)) as store:
             rank, summary, started = Rank(store, settings), Summary(), time.monotonic()
             records = identified(read_files(paths, options, lambda size: progress(size, summary)))
             try:
                 for batch in pool.score(records):
                     with uninterrupted():
-                        _publish(batch, rank(batch), store, folder, summary)
+                        _publish(batch, run_isolated("rank", rank, batch), store, folder, summary)
                 summary.complete = True
             except KeyboardInterrupt:
                 pass
             except sqlite3.Error as error:
                 raise OutputError(f"cannot keep the list of ids in the temporary folder: {error}") from None
             with uninterrupted():
-                _publish([], rank.finish(), store, folder, summary)
+                rank.update_alerts()
+                _publish([], rank.lists(changed_only=False), store, folder, summary)
                 summary.seconds = round(time.monotonic() - started, 3)
                 folder.write_summary(summary)
     return summary
 
 
-def _publish(batch: Sequence[Record], ranked: Ranked, store: Store, folder: RunFolder, summary: Summary) -> None:
-    folder.append("scores", ranked.scores)
-    folder.append("rankings", ranked.rankings)
-    folder.append("dead-letters", ranked.dead_letters)
-    with store.unpublished_alerts() as events:
-        folder.append("alerts", events)
-    summary.count(batch, ranked, events)
+def _publish(
+    batch: Sequence[Record], ranked: Sequence[Published], store: Store, folder: RunFolder, summary: Summary
+) -> None:
+    folder.append(ranked)
+    summary.count(batch, ranked)
+    while events := store.unpublished_alerts():
+        folder.append(events)
+        store.mark_published(events)
+        summary.count([], events)
 
 
 def _worker_count(paths: Sequence[Path], settings: Settings) -> int:

@@ -1,9 +1,10 @@
-"""What runs inside each of the embedded driver's worker processes."""
+"""The processes that run the features and detect stages for either driver."""
 
 import multiprocessing
 import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 
 from detectors.detector import Detector
@@ -14,8 +15,19 @@ from stream.stages.detect import detect, load_detector
 from stream.stages.features import extract_features
 from stream.stages.isolation import run_isolated
 
+GPU_BATCH_RECORDS = 2048
+# Each process has a core; thread pools inside its libraries would only fight over it.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
-def start(settings: Settings) -> None:
+
+def new_executor(settings: Settings, processes: int) -> ProcessPoolExecutor:
+    os.environ.update(_ONE_THREAD)
+    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start, (settings,))
+
+
+def _start(settings: Settings) -> None:
+    # Ctrl-C and a supervisor's signal to the process group are for the driver, which ends these processes itself.
+    os.setpgid(0, 0)
     configure_logs(settings.log_level)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -7,13 +7,12 @@ from io import FileIO
 from pathlib import Path
 
 from stream.errors import OutputError
-from stream.records.outputs import Output
+from stream.records.outputs import OUTPUTS, Output, Published
 
 STATE_FILE = "state.sqlite"
 SUMMARY_FILE = "summary.json"
-_OUTPUTS = ("scores", "alerts", "rankings", "dead-letters")
 _OWN_FILES = (
-    *(f"{name}.jsonl" for name in _OUTPUTS),
+    *(f"{name}.jsonl" for name in OUTPUTS.values()),
     STATE_FILE,
     f"{STATE_FILE}-wal",
     f"{STATE_FILE}-shm",
@@ -36,10 +35,13 @@ class RunFolder:
         self.path = path
         self._files = files
 
-    def append(self, name: str, records: Sequence[Output]) -> None:
-        """Adds whole lines or nothing."""
-        file = self._files[name]
-        unwritten = memoryview(b"".join([record.to_json() + b"\n" for record in records]))
+    def append(self, records: Sequence[Published]) -> None:
+        for kind, name in OUTPUTS.items():
+            lines = [record.to_json() + b"\n" for record in records if type(record) is kind]
+            self._append_whole(self._files[name], b"".join(lines))
+
+    def _append_whole(self, file: FileIO, lines: bytes) -> None:
+        unwritten = memoryview(lines)
         with _writing(self.path):
             end = file.tell()
             try:
@@ -62,7 +64,7 @@ def open_run_folder(path: Path) -> Iterator[RunFolder]:
             path.mkdir(parents=True, exist_ok=True)
             for name in _OWN_FILES:
                 (path / name).unlink(missing_ok=True)
-            files = {name: stack.enter_context(FileIO(path / f"{name}.jsonl", "x")) for name in _OUTPUTS}
+            files = {name: stack.enter_context(FileIO(path / f"{name}.jsonl", "x")) for name in OUTPUTS.values()}
         yield RunFolder(path, files)
 
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from stream.records.internal import Received, Record
-from stream.records.outputs import AlertEvent, DeadLetter, Output
-from stream.stages.rank import Ranked
+from stream.records.internal import Record, received_of
+from stream.records.outputs import AlertEvent, DeadLetter, Output, Published, Score
 
 _MAX_CAUSES = 5
 
@@ -32,22 +31,22 @@ class Summary(Output):
     future_times: int = 0
     first_dead_letters: list[str] = Field(default_factory=list)
 
-    def count(self, records: Sequence[Record], ranked: Ranked, alert_events: Sequence[AlertEvent]) -> None:
-        received = [
-            record if isinstance(record, Received) else record.received
-            for record in records
-            if not isinstance(record, DeadLetter)
-        ]
-        kinds = [record.event.kind for record in received]
-        tiers = [score.tier for score in ranked.scores]
+    def count(self, records: Sequence[Record], published: Sequence[Published]) -> None:
+        scores = [record for record in published if type(record) is Score]
+        letters = [record for record in published if type(record) is DeadLetter]
+        alert_events = [record for record in published if type(record) is AlertEvent]
+        failed = {(letter.source, letter.line) for letter in letters}
+        received = [received_of(record) for record in records if not isinstance(record, DeadLetter)]
+        kinds = [record.event.kind for record in received if record.origin not in failed]
+        tiers = [score.tier for score in scores]
         self.records += len(records)
-        self.scored += len(ranked.scores)
-        self.superseded += kinds.count("post") - len(ranked.scores)
+        self.scored += len(scores)
+        self.superseded += kinds.count("post") - len(scores)
         self.comments += kinds.count("comment")
         self.engagements += kinds.count("engagement")
         self.deletes += kinds.count("delete")
-        self.dead_letters += len(ranked.dead_letters)
-        self.flagged += sum(score.flagged for score in ranked.scores)
+        self.dead_letters += len(letters)
+        self.flagged += sum(score.flagged for score in scores)
         self.not_judged += tiers.count(0)
         self.second_tier += tiers.count(2)
         self.alerts += sum(event.revision == 1 for event in alert_events)
@@ -56,5 +55,5 @@ class Summary(Output):
         self.future_times += sum(record.future_time for record in received)
         self.first_dead_letters += [
             f"{letter.source} line {letter.line}: {letter.cause}"
-            for letter in ranked.dead_letters[: _MAX_CAUSES - len(self.first_dead_letters)]
+            for letter in letters[: _MAX_CAUSES - len(self.first_dead_letters)]
         ]

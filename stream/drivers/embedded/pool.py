@@ -1,7 +1,6 @@
 """Runs the features and detect stages on all cores, and returns the batches in their order."""
 
 import multiprocessing
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -10,9 +9,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
+from more_itertools import constrained_batches
+
 from detectors.errors import TocsinError
 from detectors.inference.device import Device, resolve_device
-from stream.drivers import worker
+from stream.drivers import scoring
 from stream.drivers.signals import uninterrupted
 from stream.records.internal import Received, Record
 from stream.records.outputs import DeadLetter
@@ -21,11 +22,8 @@ from stream.settings import Settings
 ResultT = TypeVar("ResultT")
 
 _CPU_BATCH_RECORDS = 256
-_GPU_BATCH_RECORDS = 2048
 _CHARACTERS_A_RECORD = 1000
 _BATCHES_A_WORKER = 2
-# Each worker has a core; thread pools inside its libraries would only fight over it.
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
 class ScoringPool:
@@ -37,23 +35,24 @@ class ScoringPool:
 
     def load_model(self) -> None:
         if self._on_gpu:
-            worker.load_model(self._settings)
+            scoring.load_model(self._settings)
         else:
-            for loading in [self._submit(worker.load_model, self._settings) for _ in range(self._workers)]:
+            for loading in [self._submit(scoring.load_model, self._settings) for _ in range(self._workers)]:
                 loading.result()
 
     def score(self, records: Iterable[Received | DeadLetter]) -> Iterator[list[Record]]:
         """Reads only a few batches ahead, so memory is bounded."""
-        task = worker.run_features if self._on_gpu else partial(worker.run_both, self._settings)
+        task = scoring.run_features if self._on_gpu else partial(scoring.run_both, self._settings)
         pending: deque[Future[list[Record]]] = deque()
-        for batch in _batches(records, _GPU_BATCH_RECORDS if self._on_gpu else _CPU_BATCH_RECORDS):
+        size = scoring.GPU_BATCH_RECORDS if self._on_gpu else _CPU_BATCH_RECORDS
+        for batch in constrained_batches(records, size * _CHARACTERS_A_RECORD, size, _characters, strict=False):
             pending.append(self._submit(task, batch))
             while pending and (len(pending) > _BATCHES_A_WORKER * self._workers or pending[0].done()):
                 yield self._finished(pending.popleft())
         yield from map(self._finished, pending)
 
     def _finished(self, future: Future[list[Record]]) -> list[Record]:
-        return worker.run_detect(self._settings, future.result()) if self._on_gpu else future.result()
+        return scoring.run_detect(self._settings, future.result()) if self._on_gpu else future.result()
 
     def _submit(self, task: Callable[[Any], ResultT], argument: Any) -> Future[ResultT]:
         # Submitting may start a worker, which must leave Ctrl-C to the driver.
@@ -63,8 +62,7 @@ class ScoringPool:
 
 @contextmanager
 def scoring_pool(settings: Settings, workers: int) -> Iterator[ScoringPool]:
-    os.environ.update(_ONE_THREAD)
-    executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), worker.start, (settings,))
+    executor = scoring.new_executor(settings, workers)
     others = set(multiprocessing.active_children())
     try:
         yield ScoringPool(executor, settings, workers)
@@ -78,15 +76,5 @@ def scoring_pool(settings: Settings, workers: int) -> Iterator[ScoringPool]:
             executor.shutdown(cancel_futures=True)
 
 
-def _batches(records: Iterable[Received | DeadLetter], size: int) -> Iterator[list[Record]]:
-    """Up to `size` records a batch, and fewer when they are long."""
-    batch: list[Record] = []
-    characters = 0
-    for record in records:
-        batch.append(record)
-        characters += record.size if isinstance(record, Received) else len(record.input)
-        if len(batch) >= size or characters >= size * _CHARACTERS_A_RECORD:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def _characters(record: Received | DeadLetter) -> int:
+    return record.size if isinstance(record, Received) else len(record.input)

@@ -1,0 +1,1 @@
+"""What runs Tocsin: containers, Kubernetes, monitoring, and real services for tests."""

@@ -1,0 +1,1 @@
+"""The Kafka driver: a Faust agent for each stage."""

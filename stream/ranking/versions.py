@@ -1,0 +1,39 @@
+"""Decides which version of a post is stored: the latest edit, unless the post was deleted."""
+
+from math import inf
+
+from stream.records.internal import Scored
+from stream.store.ledger import Ledger
+from stream.store.schema import PostRow
+
+ID_TAKEN = "id: another post has this id and a different text; an edit needs edited_at"
+
+
+def id_is_taken(post: PostRow, scored: Scored) -> bool:
+    unedited = post.edited_at is None and scored.post.edited_at is None
+    return unedited and post.text is not None and post.text != scored.post.full_text
+
+
+def store_version(post: PostRow, scored: Scored) -> bool:
+    """False if a later version is stored. Even then this one may know the time and the author."""
+    event, score, time = scored.post, scored.score, scored.received.time
+    edited_at = event.edited_at.timestamp() if event.edited_at else None
+    author_id = event.author.id if event.author else None
+    post.created_at = time if post.created_at is None else min(post.created_at, time)
+    if post.text is not None and _recency(edited_at, event.full_text) < _recency(post.edited_at, post.text):
+        post.author_id = post.author_id or author_id
+        return False
+    post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
+    post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
+    post.narrative_id, post.reasons = scored.narrative_id, score.reasons if score.flagged else None
+    return True
+
+
+def erase(ledger: Ledger, post: PostRow, *, leave_marker: bool) -> None:
+    """A marker keeps a redelivered post deleted."""
+    vars(post).update(vars(PostRow(post.id, deleted=leave_marker)))
+    ledger.erased_threads.append(post.id)
+
+
+def _recency(edited_at: float | None, text: str) -> tuple[float, str]:
+    return -inf if edited_at is None else edited_at, text

@@ -1,0 +1,78 @@
+"""Where a store is, and how each kind of database is connected to."""
+
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+
+from stream.errors import SettingsError
+from stream.settings import Settings
+
+# A lost server or network must end in an error, not in a wait without end.
+_POSTGRES_TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "20", "tcp_user_timeout": "30000"}
+# The server ends the transaction of a frozen worker, which would otherwise keep the writer's lock.
+_IDLE_TRANSACTION = "60s"
+
+
+@dataclass(frozen=True)
+class PostgresSchema:
+    server: URL
+    name: str
+
+    def __str__(self) -> str:
+        return f"PostgreSQL at {self.server.host or 'its socket'} (schema {self.name})"
+
+
+Location = Path | PostgresSchema
+
+
+def live_location(settings: Settings, name: str) -> Location:
+    """The store behind the topics whose prefix is `name`: a file or a schema of its own."""
+    if settings.database is None:
+        return settings.home.expanduser() / f"{name}.sqlite"
+    address = settings.database.get_secret_value()
+    try:
+        url = make_url(address.replace("postgres://", "postgresql://", 1))
+    except (ArgumentError, ValueError):
+        url = None
+    # An unescaped @ in a password would put the rest of it in the host's name, and so in messages.
+    if url and url.get_backend_name() == "postgresql" and address.count("@") <= 1:
+        return PostgresSchema(
+            url.set(drivername="postgresql+psycopg", query=_POSTGRES_TIMEOUTS | dict(url.query)), name
+        )
+    if url and url.drivername == "sqlite" and url.database and url.database != ":memory:":
+        path = Path(url.database)
+        return path.with_stem(path.stem + name.removeprefix(settings.topic_prefix))
+    raise SettingsError(
+        "database: give postgresql://USER:PASSWORD@HOST:PORT/NAME, with special characters percent-encoded, "
+        "or sqlite:///FILE"
+    )
+
+
+def engine_for(location: Location) -> Engine:
+    # Parameters hold users' text, which must not reach an error message or a log.
+    if isinstance(location, Path):
+        engine = create_engine(URL.create("sqlite", database=str(location)), hide_parameters=True)
+        event.listen(engine, "connect", _configure_sqlite)
+    else:
+        engine = create_engine(location.server, hide_parameters=True)
+    return engine
+
+
+def begin(connection: Connection, location: Location) -> None:
+    """The first statement of every transaction."""
+    if isinstance(location, Path):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        own = {"search_path": f'"{location.name}"', "idle_in_transaction_session_timeout": _IDLE_TRANSACTION}
+        connection.execute(select(*(func.set_config(name, value, True) for name, value in own.items())))
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # The driver would otherwise begin transactions only at the first write, and never for a migration.
+    connection.isolation_level = None
+    # secure_delete overwrites a deleted post's text, which would otherwise linger in free pages.
+    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {pragma}")
