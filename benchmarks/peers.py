@@ -15,7 +15,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from detectors.inference.batching import Batch, collate
 from detectors.inference.hub import load_pretrained
-from detectors.training.lexicon import spacy_pipeline
+from detectors.text.syntax import spacy_pipeline
 from detectors.training.options import PAPER_ENCODER
 
 _LINK = re.compile(r"https?://\S+")

@@ -13,6 +13,6 @@ class TrainingError(TocsinError):
     """The examples or options cannot produce a model."""
 
 
-def first_line(error: BaseException) -> str:
+def first_line(error: object) -> str:
     """A library's error, cut to fit in one of ours."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -6,23 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import structlog
 from tokenizers import Tokenizer
 
 from detectors.arrays import Floats
-from detectors.inference.batching import Runtime, infer
-from detectors.inference.cache import cached_folder
-from detectors.inference.device import Device, resolve_device
+from detectors.inference.batching import infer
+from detectors.inference.device import Device
+from detectors.inference.runtimes import Source, open_runtime
 from detectors.manifest import EncoderSource
 from detectors.text.features import TextFeatures
 
-# Raise this whenever a change to the network or to int8.py would alter the compiled graph.
-_COMPILER_VERSION = 1
-_GRAPH_FILE, _TOKENIZER_FILE = "int8.onnx", "tokenizer.json"
 # More than the encoder's tokens can hold of prose, so the rest of a long text need not be tokenised.
 _MOST_CHARACTERS = 2048
-
-log = structlog.get_logger()
 
 
 class FusionOutputs(NamedTuple):
@@ -44,33 +38,13 @@ def cue_matrix(posts: Sequence[TextFeatures]) -> Floats:
 
 class FusionScorer:
     def __init__(self, weights: Path, source: EncoderSource, device: Device, threads: int) -> None:
-        self._runtime: Runtime
-        device = resolve_device(device)
-        # PyTorch is imported only where it is used: the int8 path starts in a fraction of the time without it.
-        if device is Device.CPU:
-            from detectors.inference.onnx_runtime import OnnxRuntime
+        def load() -> Source:
+            from detectors.fusion.weights import fusion_source
 
-            folder = _compiled(weights, source)
-            self._runtime = OnnxRuntime(folder / _GRAPH_FILE, threads)
-            self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER_FILE))
-        else:
-            from detectors.fusion.weights import load_fusion
-            from detectors.inference.torch_runtime import TorchRuntime
+            return fusion_source(weights, source)
 
-            fusion = load_fusion(weights, source)
-            self._runtime = TorchRuntime(fusion.network, "cuda" if device is Device.CUDA else "cpu")
-            self._tokenizer = fusion.tokenizer
+        digest = blake2b(weights.read_bytes() + source.model_dump_json().encode(), digest_size=8).hexdigest()
+        self._runtime, self._tokenizer = open_runtime(f"fusion-{digest}", load, device, threads)
 
     def __call__(self, posts: Sequence[TextFeatures]) -> FusionOutputs:
         return FusionOutputs(*infer(self._runtime, token_ids(self._tokenizer, posts), {"cues": cue_matrix(posts)}))
-
-
-def _compiled(weights: Path, source: EncoderSource) -> Path:
-    def build(folder: Path) -> None:
-        log.info("downloading the encoder and compiling the model, once", encoder=source.name)
-        from detectors.fusion.weights import compile_fusion
-
-        compile_fusion(weights, source, folder / _GRAPH_FILE, folder / _TOKENIZER_FILE)
-
-    digest = blake2b(weights.read_bytes() + source.model_dump_json().encode(), digest_size=8).hexdigest()
-    return cached_folder(f"fusion-{digest}-v{_COMPILER_VERSION}", build)

@@ -1,4 +1,4 @@
-"""Saves a fusion network, loads it, and compiles it for the CPU."""
+"""Saves a fusion network and loads it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,8 @@ from detectors.fusion.network import CUE_COUNT, FusionNetwork
 from detectors.inference.batching import collate
 from detectors.inference.difference import from_difference, to_difference
 from detectors.inference.hub import load_pretrained
-from detectors.inference.int8 import Ranges, export_int8
+from detectors.inference.int8 import Ranges
+from detectors.inference.runtimes import Source
 from detectors.manifest import EncoderSource
 
 ENCODER_PREFIX = "encoder."
@@ -46,11 +47,11 @@ def load_fusion(path: Path, source: EncoderSource) -> Fusion:
     return fusion
 
 
-def compile_fusion(path: Path, source: EncoderSource, graph: Path, tokenizer: Path) -> None:
+def fusion_source(path: Path, source: EncoderSource) -> Source:
     fusion = load_fusion(path, source)
-    tokenizer.write_text(fusion.tokenizer.to_str(), encoding="utf-8")
     example = collate([fusion.tokenizer.encode(text).ids for text in ("one two three four", "five", "six")])
-    export_int8(fusion.network, fusion.ranges, example | {"cues": np.zeros((3, CUE_COUNT), dtype=np.float32)}, graph)
+    example["cues"] = np.zeros((3, CUE_COUNT), dtype=np.float32)
+    return Source(fusion.network, fusion.tokenizer, lambda: fusion.ranges, example)
 
 
 def _untrained(source: EncoderSource) -> Fusion:

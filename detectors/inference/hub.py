@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -25,7 +26,7 @@ class Pretrained:
     source: EncoderSource
 
 
-def load_pretrained(name: str, revision: str | None, max_tokens: int) -> Pretrained:
+def load_pretrained(name: str, revision: str | None, max_tokens: int, kind: Any = transformers.AutoModel) -> Pretrained:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if Path(name).is_dir():
@@ -40,12 +41,13 @@ def load_pretrained(name: str, revision: str | None, max_tokens: int) -> Pretrai
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)
-        encoder = transformers.AutoModel.from_pretrained(folder, config=config, use_safetensors=True, dtype="float32")
+        encoder = kind.from_pretrained(folder, config=config, use_safetensors=True, dtype="float32")
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot load the encoder {name}: {first_line(error)}") from None
-    # Unused, and random where the checkpoint lacks it.
-    encoder.pooler = None
+    if kind is transformers.AutoModel:
+        # Unused, and random where the checkpoint lacks it.
+        encoder.pooler = None
     tokenizer.no_padding()
     tokenizer.enable_truncation(max_tokens)
     checksum = blake2b(digest_size=16)

@@ -47,9 +47,13 @@ def fnir(data: Path) -> Iterator[Example]:
                 yield Example(row["Text"], misinformation, "fnir")
 
 
+def written_pairs() -> list[list[str]]:
+    """Each myth, with a harmless post in the same words."""
+    return [line.split("\t") for line in lines(_WRITTEN / "myth_pairs.tsv")]
+
+
 def myth_pairs(_: Path) -> Iterator[Example]:
-    for line in lines(_WRITTEN / "myth_pairs.tsv"):
-        myth, contrast = line.split("\t")
+    for myth, contrast in written_pairs():
         yield from (Example(myth, True, "myth_pairs"), Example(contrast, False, "myth_pairs"))
 
 

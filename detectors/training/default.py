@@ -46,10 +46,7 @@ def default_data(data: Path, excluded: Sequence[Path]) -> TrainingData:
 
 
 def rebuild_lexicon(data: Path, excluded: Sequence[Path], path: Path) -> None:
-    try:
-        from detectors.training.lexicon import write_lexicon
-    except ModuleNotFoundError as error:
-        raise TrainingError(f"{error.name} is missing; install Tocsin with its `spacy` extra") from None
+    from detectors.training.lexicon import write_lexicon
 
     sources = _sources(data, excluded_keys(excluded))
     write_lexicon((example.text for own in sources.values() for example in own[:_LEXICON_TEXTS_A_SOURCE]), path)

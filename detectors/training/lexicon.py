@@ -1,35 +1,15 @@
 """Builds the word table that stands in for spaCy's tagger."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-import spacy
-from rattler import Client, Gateway
-from rattler.package_streaming import download_and_extract
-
-from detectors.inference.cache import cached_folder
 from detectors.text.cleaning import clean
 from detectors.text.lexicon import ending
+from detectors.text.syntax import spacy_pipeline
 
-_PIPELINE = "spacy-model-en_core_web_sm"
-_PIPELINE_VERSION = "3.8.0"
 _FEWEST_TEXTS = 4
 _FEWEST_FOR_ENDING = 10
-
-
-def spacy_pipeline(*, tagger_only: bool = True) -> spacy.language.Language:
-    """spaCy's small English pipeline, which PyPI does not carry, from conda-forge."""
-    folder = cached_folder(f"{_PIPELINE}-{_PIPELINE_VERSION}", lambda draft: asyncio.run(_download(draft)))
-    unused = ["parser", "senter", "ner", "lemmatizer"] if tagger_only else []
-    return spacy.load(next(folder.rglob("config.cfg")).parent, exclude=unused)
-
-
-async def _download(folder: Path) -> None:
-    found = await Gateway().query(["conda-forge"], ["noarch"], [f"{_PIPELINE} =={_PIPELINE_VERSION}"], recursive=False)
-    package = found[0][0]
-    await download_and_extract(Client(), package.url, folder, package.sha256)
 
 
 def write_lexicon(english_texts: Iterable[str], path: Path) -> None:

@@ -74,7 +74,7 @@ def test_vader_gets_a_long_text_in_short_pieces_and_whole(monkeypatch):
 
 
 def test_cps_keeps_the_order_that_spacys_tagger_gives(corpora):
-    from detectors.training.lexicon import spacy_pipeline
+    from detectors.text.syntax import spacy_pipeline
 
     posts = [features_of(example.text) for example in list(constraint(corpora))[-1500:]]
     docs = spacy_pipeline().pipe(post.text.prose for post in posts)

@@ -1,0 +1,1 @@
+"""Public models, used as they are: sentence embeddings, relevance and entailment."""

@@ -1,0 +1,1 @@
+"""Fact-checked claims, and matching posts to them."""

@@ -1,0 +1,1 @@
+"""The passage index: one interface, embedded or on Elasticsearch."""

@@ -1,0 +1,1 @@
+"""Reads Wikipedia's dumps and API into pages."""
