@@ -7,14 +7,25 @@ from typing import Any, Literal, Self
 
 import platformdirs
 from loky import cpu_count
-from pydantic import Field, FilePath, PositiveInt, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    FilePath,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from detectors.inference.device import Device
 from stream.errors import SettingsError, describe
 
 SETTINGS_FILE = Path("tocsin.toml")
-_ADDRESS = re.compile(r"([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}")
+_HOST, _PORT = r"([\w.-]+|\[[0-9a-fA-F:]+\])", r":\d{1,5}"
+_ADDRESS = re.compile(_HOST + _PORT)
+_SERVER = re.compile(rf"https?://([^@/?#\[\]\s]+@)?{_HOST}({_PORT})?(/[\w./-]*)?")
 
 
 class Settings(BaseSettings):
@@ -40,6 +51,15 @@ class Settings(BaseSettings):
     database: SecretStr | None = None
     retention_days: float = Field(default=30, gt=0)
 
+    elasticsearch: SecretStr | None = None
+    elasticsearch_api_key: SecretStr | None = None
+    elasticsearch_ca_file: FilePath | None = None
+    elasticsearch_index: str = Field(default="tocsin-wikipedia", pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=100)
+    wikipedia_api: str = "https://en.wikipedia.org/w/api.php"
+    wikipedia_contact: str | None = Field(default=None, pattern=r"^[^\r\n()]+$")
+    evidence_per_hour: NonNegativeInt = 600
+    recheck_posts: NonNegativeInt = 100_000
+
     brokers: str | None = None
     topic_prefix: str = Field(default="tocsin", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=30)
     kafka_tls: bool | None = None
@@ -63,6 +83,13 @@ class Settings(BaseSettings):
         if brokers and not all(_ADDRESS.fullmatch(address.strip()) for address in brokers.split(",")):
             raise ValueError("give HOST:PORT, or several with commas between")
         return brokers
+
+    @field_validator("elasticsearch")
+    @classmethod
+    def _web_address(cls, address: SecretStr | None) -> SecretStr | None:
+        if address and not _SERVER.fullmatch(address.get_secret_value()):
+            raise ValueError("give https://USER:PASSWORD@HOST:PORT, with special characters percent-encoded")
+        return address
 
     @model_validator(mode="after")
     def _whole_credentials(self) -> Self:

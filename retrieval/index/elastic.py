@@ -59,9 +59,10 @@ class _Writer:
 class ElasticIndex(Index):
     def __init__(self, address: str, alias: str, api_key: str | None = None, ca_file: Path | None = None) -> None:
         parts = urlsplit(address)
-        port = parts.port or (443 if parts.scheme == "https" else 80)
-        host = parts.netloc.rpartition("@")[2].removesuffix(f":{port}")
-        self._address, self._alias = f"{parts.scheme}://{host}:{port}{parts.path}", alias
+        server = parts.netloc.rpartition("@")[2]
+        # The client wants a port.
+        port = "" if server.rpartition(":")[2].isdecimal() else ":443" if parts.scheme == "https" else ":80"
+        self._address, self._alias = f"{parts.scheme}://{server}{port}{parts.path}", alias
         options: dict[str, Any] = {"ca_certs": str(ca_file)} if ca_file and parts.scheme == "https" else {}
         if api_key:
             options["api_key"] = api_key

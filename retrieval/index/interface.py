@@ -65,7 +65,8 @@ class Index(ABC):
         """A generation is one whole copy of the index. Readers see only the live one."""
 
     @abstractmethod
-    def generations(self) -> list[str]: ...
+    def generations(self) -> list[str]:
+        """The live one, and any that are being built."""
 
     @abstractmethod
     def writer(self, generation: str) -> AbstractContextManager[Writer]:

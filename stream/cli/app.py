@@ -5,18 +5,36 @@ from typing import Annotated
 
 import typer
 
-from stream.cli import check, demo, doctor, evaluate, redrive, replay, schemas, tail, topics, train, worker
+from stream.cli import (
+    check,
+    claims,
+    demo,
+    doctor,
+    evaluate,
+    index,
+    redrive,
+    replay,
+    schemas,
+    tail,
+    topics,
+    train,
+    verify,
+    worker,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo.demo)
 app.command()(check.check)
 app.command()(replay.replay)
+app.command()(verify.verify)
 app.command()(evaluate.evaluate)
 app.command()(worker.worker)
 app.command()(tail.tail)
 app.command()(redrive.redrive)
 app.command()(doctor.doctor)
 app.command()(schemas.schemas)
+app.add_typer(index.app, name="index")
+app.add_typer(claims.app, name="claims")
 app.add_typer(topics.app, name="topics")
 app.add_typer(train.app, name="train")
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from stream.cli import flags
+from stream.cli.claims import match_rows
 from stream.cli.display import print_rows
 from stream.errors import SourceError
 from stream.records.fields import MAX_TEXT_CHARACTERS
@@ -21,6 +22,7 @@ def check(
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Score one text and explain the result."""
+    from stream.knowledge import load_matcher
     from stream.records.internal import Origin, Received, Scored
     from stream.stages.detect import detect, load_detector
     from stream.stages.features import extract_features
@@ -32,7 +34,8 @@ def check(
     except (InvalidEventError, UnicodeError) as error:
         raise SourceError(str(error)) from None
     received = Received(post, id="check", time=0.0, origin=Origin("check", 1))
-    (scored,) = detect(load_detector(settings, threads=1), extract_features([received]))
+    detector, matcher = load_detector(settings, threads=1), load_matcher(settings, threads=1)
+    (scored,) = detect(detector, extract_features([received]), matcher)
     assert isinstance(scored, Scored)
     score, parts = scored.score, scored.score.cps_components
     if as_json:
@@ -42,6 +45,7 @@ def check(
         ("Result", "not judged" if score.probability is None else "flagged" if score.flagged else "not flagged"),
         ("Probability", "none" if score.probability is None else f"{score.probability:.1%} (tier {score.tier})"),
         *(("" if position else "Why", reason) for position, reason in enumerate(score.reasons)),
+        *match_rows(score.matches),
         ("CPS", f"{score.cps:.1f}, percentile {score.cps_percentile:.0f} (complexity {parts.complexity:.1f}, "
                 f"emotion {parts.emotion:.1f}, virality {parts.virality:.1f})"),
         ("Propagation", f"{score.propagation:.2f}"),

@@ -29,11 +29,12 @@ def print_rows(rows: Iterable[tuple[str, str]]) -> None:
     Console().print(table)
 
 
-def progress_bar() -> Progress:
+def progress_bar(*, hidden: bool = False) -> Progress:
     """On standard error, and only on a terminal."""
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    disable = hidden or not console.is_terminal
+    return Progress(*columns, console=console, transient=True, disable=disable, redirect_stdout=False)
 
 
 def total_bytes(files: Iterable[Path]) -> int | None:

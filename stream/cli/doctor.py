@@ -6,8 +6,11 @@ from contextlib import closing
 import typer
 
 from detectors.errors import TocsinError
+from retrieval.errors import NoIndexError
+from retrieval.records import FLAGGING_RATINGS
 from stream.cli import flags
 from stream.cli.display import error_line, print_rows
+from stream.cli.index import describe_index
 from stream.drivers.kafka.topics import Names, Stage
 from stream.settings import Settings
 
@@ -16,7 +19,13 @@ def doctor(replay: flags.ReplayFlag = None) -> None:
     """Check each configured part, and say what to fix. It changes neither topics nor store."""
     settings = flags.start()
     names = Names.of(settings, replay)
-    checks: dict[str, Callable[[Settings, Names], str]] = {"Model": _model, "Store": _store, "Kafka": _kafka}
+    checks: dict[str, Callable[[Settings, Names], str]] = {
+        "Model": _model,
+        "Store": _store,
+        "Bank": _bank,
+        "Index": _index,
+        "Kafka": _kafka,
+    }
     rows, healthy = [], True
     if settings.brokers:
         checks["Workers"] = _workers
@@ -46,6 +55,22 @@ def _store(settings: Settings, names: Names) -> str:
 
     with closing(Store(live_location(settings, names.prefix))) as store:
         return f"{store.location}{'' if store.identity() else ', which the first worker will create'}"
+
+
+def _bank(settings: Settings, _: Names) -> str:
+    from stream.store.bank import live_bank
+
+    with live_bank(settings) as bank:
+        checks, _vectors = bank.load()
+    flagging = sum(check.rating in FLAGGING_RATINGS for check in checks)
+    return f"{len(checks):,} claims, of which {flagging:,} can flag" if checks else "empty; see `tocsin claims add`"
+
+
+def _index(settings: Settings, _: Names) -> str:
+    try:
+        return describe_index(settings)
+    except NoIndexError:
+        return "none, so alerts have no evidence; see `tocsin index add`"
 
 
 def _kafka(settings: Settings, names: Names) -> str:

@@ -9,7 +9,7 @@ from detectors.inference.device import Device
 from stream.logs import configure_logs, forward_library_logs
 from stream.records.fields import DateOrder
 from stream.settings import Settings, load_settings
-from stream.sources.columns import parse_column_map
+from stream.sources.columns import EVENTS
 from stream.sources.rows import ReadOptions
 
 Files = Annotated[list[Path], Argument(metavar="FILE...", help="JSON Lines or CSV with a text column.", readable=False)]
@@ -24,7 +24,7 @@ MapFlag = Annotated[
 ]
 EncodingFlag = Annotated[str, Option("--encoding", help="The files' text encoding, such as cp1252 or utf-16.")]
 DateOrderFlag = Annotated[DateOrder | None, Option("--date-order", help="How to read a date such as 01/02/2024.")]
-WorkersFlag = Annotated[int | None, Option("--workers", help="Scoring processes. Default: one a core.")]
+WorkersFlag = Annotated[int | None, Option("--workers", help="Processes. Default: one a core.")]
 ReplayFlag = Annotated[
     str | None, Option("--replay", metavar="NAME", help="Use this replay's topics and store, not the live ones.")
 ]
@@ -43,4 +43,4 @@ def start(**flags: Any) -> Settings:
 
 
 def read_options(columns: list[str] | None, encoding: str, date_order: DateOrder | None) -> ReadOptions:
-    return ReadOptions(encoding, date_order, parse_column_map(columns or []))
+    return ReadOptions(encoding, date_order, EVENTS.parse_map(columns or []))

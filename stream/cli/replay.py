@@ -81,6 +81,7 @@ def summary_rows(summary: "Summary") -> list[tuple[str, str]]:
     ]
     if_any = (
         ("Posts superseded", summary.superseded, " (already deleted or edited)"),
+        ("Decided by fact-checks", summary.fact_checked, ""),
         ("Comments", summary.comments, ""),
         ("Engagement events", summary.engagements, ""),
         ("Deletes", summary.deletes, ""),
@@ -90,6 +91,8 @@ def summary_rows(summary: "Summary") -> list[tuple[str, str]]:
     rows += [(name, f"{count:,}{note}") for name, count, note in if_any if count]
     rows += [("Dead letters", f"{summary.dead_letters:,}"), *(("", cause) for cause in summary.first_dead_letters)]
     rows.append(("Alerts", f"{summary.alerts:,} ({summary.alert_events:,} events)"))
+    if summary.evidence_note:
+        rows.append(("Without a verdict", f"{summary.alerts_without_evidence:,}. {summary.evidence_note}"))
     if not summary.complete:
         rows.append(("Interrupted", "the results cover the records counted here"))
     return rows

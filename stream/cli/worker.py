@@ -16,7 +16,7 @@ from stream.errors import SettingsError
 
 def worker(
     stages: Annotated[
-        list[str] | None, typer.Option(metavar="STAGE,...", help="Any of features, detect and rank. Default: all.")
+        list[str] | None, typer.Option(metavar="STAGE,...", help="Default: all of features, detect, rank and evidence.")
     ] = None,
     replay: flags.ReplayFlag = None,
     new_store: Annotated[

@@ -95,6 +95,7 @@ def _list_earliest(ledger: Ledger, narrative: NarrativeRow, post: PostRow, *, wa
     if earliest[:1] != narrative.earliest[:1] or earliest[0][1] == post.id:
         lead = ledger.posts.get(earliest[0][1])
         narrative.claim, narrative.reasons = (lead.text or "")[:MAX_CLAIM_CHARACTERS], lead.reasons or []
+        narrative.matches = lead.matches
     narrative.earliest = earliest
 
 

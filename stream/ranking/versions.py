@@ -2,6 +2,7 @@
 
 from math import inf
 
+from stream.records.inputs import Author
 from stream.records.internal import Scored
 from stream.store.ledger import Ledger
 from stream.store.schema import PostRow
@@ -26,6 +27,10 @@ def store_version(post: PostRow, scored: Scored) -> bool:
     post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
     post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
     post.narrative_id, post.reasons = scored.narrative_id, score.reasons if score.flagged else None
+    post.matches = [match.model_dump() for match in score.matches] if score.flagged and score.matches else None
+    # Kept so that the post can be scored again.
+    post.lang, author = event.lang, event.author or Author()
+    post.followers, post.verified = author.followers, author.verified
     return True
 
 

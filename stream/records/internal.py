@@ -68,6 +68,8 @@ class Scored(_AboutPost):
     score: Score
     narrative_id: str | None
     """Set on flagged posts."""
+    bank_revision: int = 0
+    """Of the bank that it was matched against."""
 
 
 Record = Received | Featured | Scored | DeadLetter

@@ -1,10 +1,12 @@
 """The records that Tocsin publishes."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 import orjson
 from pydantic import BaseModel, ConfigDict
+
+from retrieval.records import Evidence, Match, Verdict
 
 AlertStatus = Literal["opened", "escalated", "updated", "retracted"]
 ListName = Literal["cps", "cps_all", "priority"]
@@ -37,6 +39,7 @@ class Score(Output):
     cps_percentile: float
     propagation: float
     reasons: list[str]
+    matches: list[Match] = []
     tier: int
     model: str
 
@@ -63,9 +66,10 @@ class AlertEvent(Output):
     priority: float
     priority_parts: PriorityParts
     reasons: list[str]
-    matches: list[dict[str, Any]] = []
-    evidence: list[dict[str, Any]] = []
-    verdict: str | None = None
+    matches: list[Match] = []
+    evidence: list[Evidence] = []
+    verdict: Verdict | None = None
+    verdict_probability: float | None = None
     model: str
 
 

@@ -1,4 +1,4 @@
-"""Finds the event fields among a file's column names."""
+"""Finds the fields of events and of fact-checks among a file's column names."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,53 +28,77 @@ _USUAL_NAMES = {
     "likes": "likes like_count favorite_count favourite_count",
     "replies": "replies reply_count",
 }
-FIELDS = tuple(_USUAL_NAMES)
+_USUAL_FACT_CHECK_NAMES = {
+    "claim": "claim claim_reviewed claim_text vclaim statement text",
+    "id": "id claim_id vclaim_id",
+    "title": "title headline",
+    "rating": "rating_text textual_rating rating verdict ruling label",
+    "url": "url review_url link",
+    "publisher": "publisher fact_checker",
+    "reviewed": "reviewed review_date date_published date",
+}
 _PROSE_FIELDS = ("text", "title")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+Columns = Mapping[str, list[int]]
 
 
 def _comparable(name: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", name).casefold()
 
 
-_COMPARABLE_NAMES = {field: [_comparable(name) for name in names.split()] for field, names in _USUAL_NAMES.items()}
+class Layout:
+    """The fields of one kind of record. A table's header must name one of the `essential` ones."""
+
+    def __init__(self, usual_names: Mapping[str, str], *essential: str) -> None:
+        self._usual = {field: list(map(_comparable, names.split())) for field, names in usual_names.items()}
+        self.essential = essential
+
+    def parse_map(self, pairs: Sequence[str]) -> dict[str, str]:
+        """From `field=column` flags. An empty column name switches the field off."""
+        chosen = {}
+        for pair in pairs:
+            field, equals, column = pair.partition("=")
+            if not equals or field not in self._usual:
+                fields = ", ".join(self._usual)
+                raise SourceError(f"--map {pair!r} is not FIELD=COLUMN with one of these fields: {fields}")
+            chosen[field] = column
+        return chosen
+
+    def find(self, names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
+        """For each field present, the positions of the columns with its likeliest name."""
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(names):
+            positions.setdefault(_comparable(name), []).append(position)
+        positions.pop("", None)
+        taken = set(map(_comparable, chosen.values()))
+        found = {}
+        for field, usual in self._usual.items():
+            wanted = [_comparable(chosen[field])] if field in chosen else [name for name in usual if name not in taken]
+            if present := [name for name in wanted if name in positions]:
+                found[field] = positions[present[0]]
+        return found
 
 
-def parse_column_map(pairs: Sequence[str]) -> dict[str, str]:
-    """From `field=column` flags. An empty column name switches the field off."""
-    chosen = {}
-    for pair in pairs:
-        field, equals, column = pair.partition("=")
-        if not equals or field not in FIELDS:
-            raise SourceError(f"--map {pair!r} is not FIELD=COLUMN with one of these fields: {', '.join(FIELDS)}")
-        chosen[field] = column
-    return chosen
+EVENTS = Layout(_USUAL_NAMES, "text", "kind")
+FACT_CHECKS = Layout(_USUAL_FACT_CHECK_NAMES, "claim")
 
 
-def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
-    """For each field present, the positions of the columns with its likeliest name."""
-    positions: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        positions.setdefault(_comparable(name), []).append(position)
-    positions.pop("", None)
-    taken = set(map(_comparable, chosen.values()))
-    found = {}
-    for field, usual in _COMPARABLE_NAMES.items():
-        wanted = [_comparable(chosen[field])] if field in chosen else [name for name in usual if name not in taken]
-        if present := [name for name in wanted if name in positions]:
-            found[field] = positions[present[0]]
-    return found
-
-
-def event_fields(values: Sequence[Any], columns: Mapping[str, list[int]], kind: str = "post") -> dict[str, Any]:
-    """One record's values in the shape of an event, without the empty ones."""
-    fields: dict[str, Any] = {"kind": kind}
+def named_values(values: Sequence[Any], columns: Columns) -> dict[str, Any]:
+    """One record's values by field, without the empty ones."""
+    fields = {}
     for field, (position, *_) in columns.items():
         value = values[position] if position < len(values) else None
         if isinstance(value, str) and field not in _PROSE_FIELDS:
             value = value.strip() or None
         if value is not None:
             fields[field] = value
+    return fields
+
+
+def event_fields(values: Sequence[Any], columns: Columns, kind: str = "post") -> dict[str, Any]:
+    """One record's values in the shape of an event."""
+    fields = {"kind": kind} | named_values(values, columns)
     if isinstance(fields["kind"], str):
         fields["kind"] = fields["kind"].lower()
     if fields["kind"] == "post" and "id" not in columns and "post_id" in fields:

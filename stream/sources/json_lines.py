@@ -5,14 +5,14 @@ from functools import lru_cache, partial
 
 import orjson
 
-from stream.sources.columns import event_fields, find_columns
+from stream.sources.columns import EVENTS, event_fields
 from stream.sources.lines import TOO_LARGE, Line, Lines
 from stream.sources.rows import Row
 
 
 class JsonReader:
     def __init__(self, chosen: Mapping[str, str]) -> None:
-        self._columns_of = lru_cache(maxsize=32)(partial(find_columns, chosen=chosen))
+        self._columns_of = lru_cache(maxsize=32)(partial(EVENTS.find, chosen=chosen))
 
     def row(self, line: Line, kind: str = "post") -> Row:
         """`kind` is that of a record that states none."""

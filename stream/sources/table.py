@@ -1,18 +1,21 @@
-"""Reads CSV and its kin: a header row that names a text column, then a record a row."""
+"""Reads CSV and its kin: a header row that names the columns, then a record a row."""
 
 import csv
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from stream.errors import SourceError
-from stream.sources.columns import event_fields, find_columns
+from stream.sources.columns import EVENTS, Columns, Layout, event_fields
 from stream.sources.lines import MAX_RECORD_CHARACTERS, TOO_LARGE, Line, Lines
 from stream.sources.rows import Row
 
 _DELIMITERS = ",;\t|"
 # Room for a title, notes and empty rows above the header.
 _HEADER_SEARCH_LINES = 20
+
+Shape = Callable[[Sequence[str], Columns], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -23,25 +26,27 @@ class _Header:
     columns: dict[str, list[int]]
 
 
-def read_table(lines: Lines, chosen: Mapping[str, str]) -> Iterator[Row]:
+def read_table(
+    lines: Lines, chosen: Mapping[str, str], layout: Layout = EVENTS, shape: Shape = event_fields
+) -> Iterator[Row]:
     """Raises SourceError at once if the file has no usable header."""
     csv.field_size_limit(2 * MAX_RECORD_CHARACTERS)
-    return _rows(lines, _find_header(lines, chosen))
+    return _rows(lines, _find_header(lines, chosen, layout), shape)
 
 
-def _find_header(lines: Lines, chosen: Mapping[str, str]) -> _Header:
+def _find_header(lines: Lines, chosen: Mapping[str, str], layout: Layout) -> _Header:
     top = list(islice(lines, _HEADER_SEARCH_LINES))
     candidates = [
         _Header(index, delimiter, names, columns)
         for index, line in enumerate(top)
         for delimiter in _DELIMITERS
         for names in csv.reader([line.text.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True)
-        if (columns := find_columns(names, chosen)).keys() & {"text", "kind"} and "\0" not in line.text
+        if (columns := layout.find(names, chosen)).keys() & layout.essential and "\0" not in line.text
     ]
     if not candidates:
-        first = next(line.text.strip() for line in top if line.text.strip())
+        first, field = next((line.text.strip() for line in top if line.text.strip()), ""), layout.essential[0]
         raise SourceError(
-            f"no text column in the header {first[:100]!r}; name it with --map text=COLUMN, "
+            f"no {field} column in the header {first[:100]!r}; name it with --map {field}=COLUMN, "
             "or give --encoding if the file is not UTF-8"
         )
     # A title above the header can be a single word such as "Text"; the header names more.
@@ -56,7 +61,7 @@ def _find_header(lines: Lines, chosen: Mapping[str, str]) -> _Header:
     return header
 
 
-def _rows(lines: Lines, header: _Header) -> Iterator[Row]:
+def _rows(lines: Lines, header: _Header, shape: Shape) -> Iterator[Row]:
     taken: list[Line] = []
 
     def feed() -> Iterator[str]:
@@ -72,7 +77,7 @@ def _rows(lines: Lines, header: _Header) -> Iterator[Row]:
         try:
             for cells in csv.reader(feed(), delimiter=header.delimiter, strict=True, skipinitialspace=True):
                 if any(map(str.strip, cells)) and cells != header.names:
-                    yield _row(taken, cells, header)
+                    yield _row(taken, cells, header, shape)
                 taken.clear()
         except csv.Error as error:
             # An unclosed quote swallows the rows below it, so only its own line is given up.
@@ -85,7 +90,7 @@ def _rows(lines: Lines, header: _Header) -> Iterator[Row]:
             return
 
 
-def _row(taken: list[Line], cells: list[str], header: _Header) -> Row:
+def _row(taken: list[Line], cells: list[str], header: _Header, shape: Shape) -> Row:
     number, content = taken[0].number, "".join(line.text for line in taken).rstrip("\r\n")
     if len(header.names) == 1 and len(cells) > 1:
         # With one column, a comma separates nothing.
@@ -93,4 +98,4 @@ def _row(taken: list[Line], cells: list[str], header: _Header) -> Row:
     if any(map(str.strip, cells[len(header.names) :])):
         fault = f"{len(cells)} cells under a header of {len(header.names)}; quote text that holds {header.delimiter!r}"
         return Row(number, content, {}, fault)
-    return Row(number, content, event_fields(cells, header.columns))
+    return Row(number, content, shape(cells, header.columns))

@@ -3,14 +3,20 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from detectors.detector import Detector, Judgement
 from detectors.first_tier.propagation import Audience
 from detectors.model import DEFAULT_MODEL, Model
+from retrieval.records import Match
 from stream.records.inputs import Post
 from stream.records.internal import Featured, Record, Scored
 from stream.records.outputs import CpsComponents, Score
 from stream.settings import Settings
+from stream.stages.fact_checks import with_fact_checks
+
+if TYPE_CHECKING:
+    from retrieval.bank.matcher import Matcher
 
 
 def load_detector(settings: Settings, threads: int | None = None) -> Detector:
@@ -22,16 +28,31 @@ def audience_of(post: Post) -> Audience:
     return Audience(post.author.followers, bool(post.author.verified)) if post.author else Audience()
 
 
-def detect(detector: Detector, records: Sequence[Record]) -> list[Record]:
+def detect(
+    detector: Detector, records: Sequence[Record], matcher: "Matcher | None" = None, bank_revision: int = 0
+) -> list[Record]:
     posts = [record for record in records if isinstance(record, Featured)]
-    judgements = iter(detector.judge([post.features for post in posts], [audience_of(post.post) for post in posts]))
-    return [
-        _scored(record, next(judgements), detector) if isinstance(record, Featured) else record for record in records
-    ]
+    judgements = detector.judge([post.features for post in posts], [audience_of(post.post) for post in posts])
+    judged = [index for index, judgement in enumerate(judgements) if matcher and judgement.probability is not None]
+    texts, suspect = [posts[index].features.text for index in judged], [judgements[index].flagged for index in judged]
+    matches = dict(zip(judged, matcher.confident(texts, suspect), strict=True)) if matcher else {}
+    scored = (
+        _scored(post, judgement, matches.get(index, []), detector, bank_revision)
+        for index, (post, judgement) in enumerate(zip(posts, judgements, strict=True))
+    )
+    return [next(scored) if isinstance(record, Featured) else record for record in records]
 
 
-def _scored(featured: Featured, judgement: Judgement, detector: Detector) -> Scored:
+def claim_narrative_id(claim_id: str) -> str:
+    """The same for all posts that one fact-check flags, however they word it."""
+    return blake2b(claim_id.encode(), digest_size=8, person=b"claim").hexdigest()
+
+
+def _scored(
+    featured: Featured, judgement: Judgement, matches: list[Match], detector: Detector, bank_revision: int
+) -> Scored:
     received, cps = featured.received, featured.features.cps
+    judgement, flagging = with_fact_checks(judgement, matches, detector.threshold)
     score = Score(
         id=received.id,
         created_at=datetime.fromtimestamp(received.time, UTC),
@@ -42,10 +63,14 @@ def _scored(featured: Featured, judgement: Judgement, detector: Detector) -> Sco
         cps_percentile=detector.model.cps_percentile(cps.total),
         propagation=judgement.propagation,
         reasons=judgement.reasons,
+        matches=matches,
         tier=judgement.tier,
         model=detector.model.id,
     )
-    return Scored(received, score, _narrative_id(featured) if score.flagged else None)
+    if not score.flagged:
+        return Scored(received, score, None, bank_revision)
+    narrative_id = claim_narrative_id(flagging.claim_id) if flagging else _narrative_id(featured)
+    return Scored(received, score, narrative_id, bank_revision)
 
 
 def _narrative_id(featured: Featured) -> str:

@@ -49,9 +49,9 @@ class Rank:
     def update_alerts(self) -> None:
         """Records an event for every alert that has changed since its last."""
         with self._transaction() as ledger:
-            now = clock.now(ledger.writer)
+            now, note = clock.now(ledger.writer), ledger.writer.evidence_note
             outdated = ledger.narratives.where(schema.narratives.c.alert_outdated, order=[schema.narratives.c.id])
-            ledger.alert_events += [alerts.bring_up_to_date(narrative, now) for narrative in outdated]
+            ledger.alert_events += [alerts.bring_up_to_date(narrative, now, note) for narrative in outdated]
 
     def expire(self, arrived_before: float) -> bool:
         """Forgets some of the posts that no event has touched since then. True if more may remain."""
@@ -95,6 +95,8 @@ class Rank:
         if isinstance(record, Scored):
             if versions.id_is_taken(post, record):
                 return [received.dead_letter("rank", versions.ID_TAKEN)]
+            if record.bank_revision < ledger.writer.bank_revision:
+                ledger.writer.ask_for_recheck(record.bank_revision)
             if (is_current := versions.store_version(post, record)) and post.narrative_id:
                 ledger.narratives.get(post.narrative_id).model = record.score.model
         elif isinstance(event, Delete) and event.post_id is None:
@@ -112,7 +114,8 @@ class Rank:
         was_lead = before.narrative_id and ledger.narratives.get(before.narrative_id).earliest[0][1] == post.id
         withdrawn = before.narrative_id if was_lead and before.text != post.text else None
         for narrative in self._account(ledger, before, post):
-            if event := alerts.review(narrative, self._rule, time, claim_withdrawn=narrative.id == withdrawn):
+            note = ledger.writer.evidence_note
+            if event := alerts.review(narrative, self._rule, time, note, claim_withdrawn=narrative.id == withdrawn):
                 ledger.alert_events.append(event)
 
     def _account(self, ledger: Ledger, before: PostRow, post: PostRow) -> Iterator[NarrativeRow]:

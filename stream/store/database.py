@@ -46,9 +46,14 @@ class Store:
         """Random, and fixed when the store is made. None if it has not been."""
         if isinstance(self.location, Path) and not self.location.exists():
             return None
-        with self.connection() as connection:
+        with self.connection(writing=False) as connection:
             made = inspect(connection).has_table(schema.writer.name)
             return connection.scalar(select(schema.writer.c.store_id)) if made else None
+
+    def writer(self) -> schema.WriterRow:
+        """A copy, read without the lock."""
+        with self.connection(writing=False) as connection:
+            return schema.WriterRow(*connection.execute(select(schema.writer)).one())
 
     @contextmanager
     def transaction(self) -> Iterator[Ledger]:
@@ -81,16 +86,17 @@ class Store:
         self.engine.dispose()
 
     @contextmanager
-    def connection(self) -> Iterator[Connection]:
+    def connection(self, *, writing: bool = True) -> Iterator[Connection]:
         try:
             with self.engine.begin() as connection:
-                begin(connection, self.location)
+                begin(connection, self.location, writing=writing)
                 yield connection
         except DataError:
             # A record's fault, which waiting would not cure.
             raise
         except DBAPIError as error:
-            raise UnavailableError(f"cannot write to {self.location}: {first_line(error.orig or error)}") from None
+            verb = "write to" if writing else "read"
+            raise UnavailableError(f"cannot {verb} {self.location}: {first_line(error.orig or error)}") from None
 
 
 def open_store(location: Location) -> Store:

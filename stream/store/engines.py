@@ -61,10 +61,10 @@ def engine_for(location: Location) -> Engine:
     return engine
 
 
-def begin(connection: Connection, location: Location) -> None:
+def begin(connection: Connection, location: Location, *, writing: bool) -> None:
     """The first statement of every transaction."""
     if isinstance(location, Path):
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
     else:
         own = {"search_path": f'"{location.name}"', "idle_in_transaction_session_timeout": _IDLE_TRANSACTION}
         connection.execute(select(*(func.set_config(name, value, True) for name, value in own.items())))
@@ -74,5 +74,6 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver would otherwise begin transactions only at the first write, and never for a migration.
     connection.isolation_level = None
     # secure_delete overwrites a deleted post's text, which would otherwise linger in free pages.
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536", "secure_delete = ON"):
+    pragmas = ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536", "secure_delete = ON")
+    for pragma in ("busy_timeout = 30000", *pragmas):
         connection.execute(f"PRAGMA {pragma}")

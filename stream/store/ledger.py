@@ -97,12 +97,13 @@ class Ledger:
         self.responses = Rows(connection, schema.responses, schema.ResponseRow)
         self.narratives = Rows(connection, schema.narratives, schema.NarrativeRow)
         self.authorships = Rows(connection, schema.authorships, schema.AuthorshipRow)
+        self.claims = Rows(connection, schema.claims, schema.ClaimRow)
         self.alert_events: list[AlertEvent] = []
         self.erased_threads: list[str] = []
         """Posts whose responses are removed, after every other change."""
 
     def flush(self) -> None:
-        for rows in (self.posts, self.responses, self.narratives, self.authorships):
+        for rows in (self.posts, self.responses, self.narratives, self.authorships, self.claims):
             rows.flush()
         if self.erased_threads:
             thread = delete(schema.responses).where(schema.responses.c.post_id == bindparam("post"))

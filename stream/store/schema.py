@@ -8,6 +8,7 @@ from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer
 from stream.store.text import AnyText as Text
 
 metadata = MetaData()
+EVIDENCE_TO_COME = "Evidence from Wikipedia has yet to be gathered."
 
 
 class Tally(TypedDict):
@@ -43,6 +44,10 @@ class PostRow:
     velocity: float = 0.0
     active_at: float | None = None
     arrived_at: float = 0.0
+    lang: str | None = None
+    followers: int | None = None
+    verified: bool | None = None
+    matches: list[dict[str, Any]] | None = None
 
 
 posts = Table(
@@ -64,6 +69,10 @@ posts = Table(
     Column("velocity", Double, nullable=False),
     Column("active_at", Double),
     Column("arrived_at", Double, nullable=False, index=True),
+    Column("lang", Text),
+    Column("followers", BigInteger),
+    Column("verified", Boolean),
+    Column("matches", JSON(none_as_null=True)),
 )
 _FLAGGED = posts.c.narrative_id.is_not(None)
 for _order in (("created_at", "id"), ("active_at",), ("propagation",)):
@@ -123,6 +132,8 @@ class NarrativeRow:
     alert_revision: int = 0
     alert_size: int = 0
     alert_cause: str = ""
+    matches: list[dict[str, Any]] | None = None
+    finding: dict[str, Any] | None = None
 
     @property
     def post_ids(self) -> list[str]:
@@ -149,7 +160,11 @@ narratives = Table(
     Column("alert_revision", Integer, nullable=False),
     Column("alert_size", BigInteger, nullable=False),
     Column("alert_cause", Text, nullable=False),
+    Column("matches", JSON(none_as_null=True)),
+    Column("finding", JSON(none_as_null=True)),
 )
+AWAITS_EVIDENCE = narratives.c.alert_open & narratives.c.finding.is_(None)
+Index("ix_awaiting_evidence", narratives.c.id, sqlite_where=AWAITS_EVIDENCE, postgresql_where=AWAITS_EVIDENCE)
 
 
 @dataclass
@@ -169,14 +184,45 @@ authorships = Table(
 
 
 @dataclass
+class ClaimRow:
+    """A removed claim keeps its id and revision, so that the posts that it flagged are found."""
+
+    id: str
+    revision: int = 0
+    fact_check: str | None = None
+    vector: bytes | None = None
+
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("revision", BigInteger, nullable=False, index=True),
+    Column("fact_check", Text),
+    Column("vector", LargeBinary),
+)
+
+
+@dataclass
 class WriterRow:
-    """The one row that every transaction locks, and the rank stage's clock."""
+    """The one row that every transaction locks. It holds whatever there is only one of."""
 
     store_id: str
     turn: int
     """Counts transactions, so that a writer can tell whether another has written since it did."""
     clock: float | None
     recent_times: list[float]
+    bank_revision: int = 0
+    recheck_since: int | None = None
+    """The oldest revision of the bank that stored posts may have been matched against, unless it is the latest."""
+    recheck_requests: int = 0
+    evidence_note: str = EVIDENCE_TO_COME
+    evidence_hour: int = 0
+    evidence_spent: int = 0
+
+    def ask_for_recheck(self, since: int) -> None:
+        self.recheck_since = since if self.recheck_since is None else min(self.recheck_since, since)
+        self.recheck_requests += 1
 
 
 writer = Table(
@@ -186,6 +232,12 @@ writer = Table(
     Column("turn", BigInteger, nullable=False),
     Column("clock", Double),
     Column("recent_times", JSON, nullable=False),
+    Column("bank_revision", BigInteger, nullable=False),
+    Column("recheck_since", BigInteger),
+    Column("recheck_requests", BigInteger, nullable=False),
+    Column("evidence_note", Text, nullable=False),
+    Column("evidence_hour", BigInteger, nullable=False),
+    Column("evidence_spent", BigInteger, nullable=False),
 )
 
 # Alert events that are decided but not yet published.

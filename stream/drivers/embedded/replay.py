@@ -2,23 +2,28 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from stream.drivers.embedded.pool import scoring_pool
+from stream.drivers.embedded.pool import ScoringPool
 from stream.drivers.embedded.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
 from stream.drivers.embedded.summary import Summary
+from stream.drivers.scoring import own_processes
 from stream.drivers.signals import uninterrupted
 from stream.errors import OutputError
+from stream.knowledge import load_verifier, open_index
 from stream.records.internal import Record
 from stream.records.outputs import Published
 from stream.settings import Settings
 from stream.sources.files import check_files, read_files
 from stream.sources.identity import identified
 from stream.sources.rows import ReadOptions
+from stream.stages.evidence import EvidenceStage, budget_hour
 from stream.stages.isolation import run_isolated
 from stream.stages.rank import Rank
+from stream.store.bank import live_bank
 from stream.store.database import Store, open_store
 
 # Starting a worker takes about as long as scoring this much input.
@@ -40,16 +45,20 @@ def replay_files(
     """After Ctrl-C the summary is not `complete`, and counts what was written."""
     check_files(paths, options)
     check_folder(out, paths, overwrite=overwrite)
-    with scoring_pool(settings, _worker_count(paths, settings)) as pool:
+    with live_bank(settings) as bank:
+        bank_revision = bank.revision()
+    workers, index = _worker_count(paths, settings), open_index(settings)
+    with own_processes(settings, workers) as executor:
+        pool = ScoringPool(executor, settings, workers, bank_revision)
         # The model comes first, so that a failed download leaves an earlier run's folder as it was.
         pool.load_model()
         with open_run_folder(out) as folder, closing(open_store(out / STATE_FILE)) as store:
             rank, summary, started = Rank(store, settings), Summary(), time.monotonic()
+            evidence = EvidenceStage(store, index, partial(load_verifier, settings, index), settings.evidence_per_hour)
+            publish = partial(_publish, store, folder, summary)
             records = identified(read_files(paths, options, lambda size: progress(size, summary)))
             try:
-                for batch in pool.score(records):
-                    with uninterrupted():
-                        _publish(batch, run_isolated("rank", rank, batch), store, folder, summary)
+                _run(pool.score(records), rank, evidence, store, publish)
                 summary.complete = True
             except KeyboardInterrupt:
                 pass
@@ -57,14 +66,42 @@ def replay_files(
                 raise OutputError(f"cannot keep the list of ids in the temporary folder: {error}") from None
             with uninterrupted():
                 rank.update_alerts()
-                _publish([], rank.lists(changed_only=False), store, folder, summary)
+                publish([], rank.lists(changed_only=False))
+                summary.alerts_without_evidence = evidence.waiting()
+                summary.evidence_note = evidence.note if summary.alerts_without_evidence else None
                 summary.seconds = round(time.monotonic() - started, 3)
                 folder.write_summary(summary)
     return summary
 
 
+def _run(
+    batches: Iterable[Sequence[Record]],
+    rank: Rank,
+    evidence: EvidenceStage,
+    store: Store,
+    publish: Callable[[Sequence[Record], Sequence[Published]], None],
+) -> None:
+    """Evidence is gathered as each hour of event time ends, so that the hour's most urgent alerts get its budget."""
+
+    def gather() -> None:
+        while evidence.run_round():
+            with uninterrupted():
+                publish([], [])
+
+    # With no alert yet, this finds out whether there is an index, so that the first can say so.
+    gather()
+    hour = None
+    for batch in batches:
+        with uninterrupted():
+            publish(batch, run_isolated("rank", rank, batch))
+        before, hour = hour, budget_hour(store.writer())
+        if before not in (None, hour):
+            gather()
+    gather()
+
+
 def _publish(
-    batch: Sequence[Record], ranked: Sequence[Published], store: Store, folder: RunFolder, summary: Summary
+    store: Store, folder: RunFolder, summary: Summary, batch: Sequence[Record], ranked: Sequence[Published]
 ) -> None:
     folder.append(ranked)
     summary.count(batch, ranked)

@@ -25,8 +25,11 @@ class Summary(Output):
     flagged: int = 0
     not_judged: int = 0
     second_tier: int = 0
+    fact_checked: int = 0
     alerts: int = 0
     alert_events: int = 0
+    alerts_without_evidence: int = 0
+    evidence_note: str | None = None
     repeated_ids: int = 0
     future_times: int = 0
     first_dead_letters: list[str] = Field(default_factory=list)
@@ -49,6 +52,7 @@ class Summary(Output):
         self.flagged += sum(score.flagged for score in scores)
         self.not_judged += tiers.count(0)
         self.second_tier += tiers.count(2)
+        self.fact_checked += tiers.count(3)
         self.alerts += sum(event.revision == 1 for event in alert_events)
         self.alert_events += len(alert_events)
         self.repeated_ids += sum(record.repeated_id for record in received)

@@ -12,10 +12,13 @@ from stream.drivers.kafka.health import Pulse
 from stream.drivers.kafka.publisher import Outgoing, Publisher, bundles, output_message
 from stream.drivers.kafka.topics import Names, Stage, Topic
 from stream.drivers.kafka.wire import Incoming
+from stream.drivers.scoring import run_apart
+from stream.knowledge import prepare_models
 from stream.records.outputs import DeadLetter, Published
 from stream.settings import Settings
 from stream.stages.isolation import run_isolated
 from stream.stages.rank import Rank
+from stream.store.bank import BankStore
 from stream.store.database import Store
 
 _DAY_SECONDS = 86_400
@@ -36,33 +39,44 @@ class Handler:
     def keep_house(self) -> None:
         """Called between batches, every second or so, while this worker holds a partition."""
 
+    def _pass_on(self, topic: Topic, results: Sequence[tasks.Result]) -> int:
+        lines = (result for result in results if isinstance(result, bytes))
+        letters = [result for result in results if isinstance(result, DeadLetter)]
+        self._publish(letters, list(bundles(topic, lines, self._settings.batch_records)))
+        return len(results)
+
     def _publish(self, records: Sequence[Published], onward: Sequence[Outgoing] = ()) -> None:
         self.pulse.patiently(partial(self._publisher.publish, [*onward, *map(output_message, records)]))
         metrics.count_published(records)
 
 
-class ScoringHandler(Handler):
-    """The features or the detect stage."""
-
+class FeaturesHandler(Handler):
     def __init__(self, settings: Settings, names: Names, pulse: Pulse, crew: Crew) -> None:
         super().__init__(settings, names, pulse)
-        self._crew = crew
-        self.most_messages = crew.size * (settings.batch_records if pulse.stage is Stage.FEATURES else 8)
+        self._crew, self.most_messages = crew, crew.size * settings.batch_records
 
     def handle(self, messages: Sequence[Incoming]) -> int:
-        stage = self.pulse.stage
-        give_up: Callable[[Incoming, str, str], DeadLetter]
-        if stage is Stage.FEATURES:
-            topic, items, give_up = Topic.FEATURED, messages, Incoming.dead_letter
-            task = partial(tasks.features, time.time())
-        else:
-            topic, items, give_up = Topic.SCORED, _lines(messages), wire.dead_letter
-            task = partial(tasks.detect, self._settings)
-        results = self._crew.run(Job(task, lambda item, cause: give_up(item, stage, cause), self.pulse.beat), items)
-        lines = (result for result in results if isinstance(result, bytes))
-        letters = [result for result in results if isinstance(result, DeadLetter)]
-        self._publish(letters, list(bundles(topic, lines, self._settings.batch_records)))
-        return len(items)
+        give_up = partial(_give_up, Incoming.dead_letter, Stage.FEATURES)
+        results = self._crew.run(Job(partial(tasks.features, time.time()), give_up, self.pulse.beat), messages)
+        return self._pass_on(Topic.FEATURED, results)
+
+
+class DetectHandler(Handler):
+    def __init__(self, settings: Settings, names: Names, pulse: Pulse, crew: Crew, bank: BankStore) -> None:
+        super().__init__(settings, names, pulse)
+        self._crew, self._bank, self._prepared, self.most_messages = crew, bank, False, crew.size * 8
+
+    def handle(self, messages: Sequence[Incoming]) -> int:
+        return self._pass_on(Topic.SCORED, self.pulse.patiently(partial(self._score, _lines(messages))))
+
+    def _score(self, lines: Sequence[Incoming]) -> list[tasks.Result]:
+        revision = self._bank.revision()
+        if revision and not self._prepared:
+            # Inside a batch, the wait would be taken for a record that hangs.
+            run_apart(self._settings, partial(prepare_models, self._settings), self.pulse.beat)
+            self._prepared = True
+        give_up = partial(_give_up, wire.dead_letter, Stage.DETECT)
+        return self._crew.run(Job(partial(tasks.detect, self._settings, revision), give_up, self.pulse.beat), lines)
 
 
 class RankHandler(Handler):
@@ -101,6 +115,12 @@ class RankHandler(Handler):
         while events := self.pulse.patiently(self._store.unpublished_alerts):
             self._publish(events)
             self.pulse.patiently(partial(self._store.mark_published, events))
+
+
+def _give_up(
+    letter: Callable[[Incoming, str, str], DeadLetter], stage: Stage, item: Incoming, cause: str
+) -> DeadLetter:
+    return letter(item, stage, cause)
 
 
 def _lines(messages: Sequence[Incoming]) -> list[Incoming]:

@@ -16,6 +16,7 @@ LATENCY = Histogram(
 )
 LAG = Gauge("tocsin_lag_messages", "Messages that a stage's consumer group has yet to finish.", ["stage"])
 READY = Gauge("tocsin_ready", "1 while a stage of this worker is ready.", ["stage"])
+AWAITING_EVIDENCE = Gauge("tocsin_alerts_awaiting_evidence", "Alerts that stand and have no verdict.")
 SCORES = Counter("tocsin_scores", "Scores published.", ["flagged"])
 ALERT_EVENTS = Counter("tocsin_alert_events", "Alert events published.", ["status"])
 DEAD_LETTERS = Counter("tocsin_dead_letters", "Dead letters published.", ["stage"])

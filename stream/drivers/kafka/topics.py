@@ -31,10 +31,16 @@ class Stage(StrEnum):
     FEATURES = "features"
     DETECT = "detect"
     RANK = "rank"
+    EVIDENCE = "evidence"
 
 
 INPUT_OF_KIND = {"post": Topic.POSTS, "comment": Topic.COMMENTS, "engagement": Topic.ENGAGEMENT}
-READ_BY = {Stage.FEATURES: tuple(INPUT_OF_KIND.values()), Stage.DETECT: (Topic.FEATURED,), Stage.RANK: (Topic.SCORED,)}
+READ_BY = {
+    Stage.FEATURES: tuple(INPUT_OF_KIND.values()),
+    Stage.DETECT: (Topic.FEATURED,),
+    Stage.RANK: (Topic.SCORED,),
+    Stage.EVIDENCE: (Topic.ALERTS,),
+}
 NEXT_STAGE = {Stage.FEATURES: Stage.DETECT, Stage.DETECT: Stage.RANK}
 # One writer reads `scored`, and a single partition gives the small topics one order.
 ONE_PARTITION = (Topic.SCORED, Topic.ALERTS, Topic.RANKINGS, Topic.DEAD_LETTERS, Topic.STORE)

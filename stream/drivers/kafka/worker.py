@@ -17,7 +17,8 @@ from detectors.inference.device import Device, resolve_device
 from stream.drivers.kafka.agent import Agent
 from stream.drivers.kafka.cluster import connect
 from stream.drivers.kafka.crew import Crew
-from stream.drivers.kafka.handlers import Handler, RankHandler, ScoringHandler
+from stream.drivers.kafka.evidence_handler import EvidenceHandler
+from stream.drivers.kafka.handlers import DetectHandler, FeaturesHandler, Handler, RankHandler
 from stream.drivers.kafka.health import Pulse
 from stream.drivers.kafka.monitor import Monitor
 from stream.drivers.kafka.ownership import claim_topics
@@ -25,6 +26,7 @@ from stream.drivers.kafka.probes import serve_probes
 from stream.drivers.kafka.topics import Names, Stage
 from stream.drivers.scoring import GPU_BATCH_RECORDS
 from stream.settings import Settings
+from stream.store.bank import live_bank
 from stream.store.database import open_store
 from stream.store.engines import live_location
 
@@ -42,14 +44,23 @@ def run_worker(settings: Settings, names: Names, stages: Collection[Stage], *, n
     with ExitStack() as stack:
         with connect(settings, names) as cluster:
             cluster.check_topics()
-            if Stage.RANK in stages:
+            if set(stages) != {Stage.FEATURES}:
                 store = open_store(live_location(settings, names.prefix))
                 claim_topics(settings, names, cluster, store, new_store=new_store)
-                handlers.append(RankHandler(settings, names, pulses[Stage.RANK], store))
         crews = _crews(settings, stages)
         for crew in dict.fromkeys(crews.values()):
             stack.enter_context(closing(crew)).start()
-        handlers += [ScoringHandler(settings, names, pulses[stage], crew) for stage, crew in crews.items()]
+        for stage, pulse in pulses.items():
+            match stage:
+                case Stage.FEATURES:
+                    handlers.append(FeaturesHandler(settings, names, pulse, crews[stage]))
+                case Stage.DETECT:
+                    bank = stack.enter_context(live_bank(settings))
+                    handlers.append(DetectHandler(settings, names, pulse, crews[stage], bank))
+                case Stage.RANK:
+                    handlers.append(RankHandler(settings, names, pulse, store))
+                case Stage.EVIDENCE:
+                    handlers.append(EvidenceHandler(settings, names, pulse, store))
         for pulse in pulses.values():
             pulse.beat()
         serve_probes(settings, list(pulses.values()))

@@ -1,4 +1,4 @@
-"""Posts, responses, narratives and the alert outbox."""
+"""Posts, responses, narratives, fact-checks and the alert outbox."""
 
 from uuid import uuid4
 
@@ -38,8 +38,12 @@ def upgrade() -> None:
         sa.Column("alert_revision", sa.Integer(), nullable=False),
         sa.Column("alert_size", sa.BigInteger(), nullable=False),
         sa.Column("alert_cause", TEXT, nullable=False),
+        sa.Column("matches", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("finding", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
+    waiting = sa.column("alert_open", sa.Boolean) & sa.column("finding").is_(None)
+    op.create_index("ix_awaiting_evidence", "narratives", ["id"], sqlite_where=waiting, postgresql_where=waiting)
     op.create_index(op.f("ix_narratives_active_at"), "narratives", ["active_at"], unique=False)
     op.create_index(op.f("ix_narratives_alert_outdated"), "narratives", ["alert_outdated"], unique=False)
     op.create_table(
@@ -67,6 +71,10 @@ def upgrade() -> None:
         sa.Column("velocity", sa.Double(), nullable=False),
         sa.Column("active_at", sa.Double(), nullable=True),
         sa.Column("arrived_at", sa.Double(), nullable=False),
+        sa.Column("lang", TEXT, nullable=True),
+        sa.Column("followers", sa.BigInteger(), nullable=True),
+        sa.Column("verified", sa.Boolean(), nullable=True),
+        sa.Column("matches", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index(op.f("ix_posts_created_at"), "posts", ["created_at"], unique=False)
@@ -87,11 +95,24 @@ def upgrade() -> None:
         sa.Column("text", TEXT, nullable=True),
         sa.PrimaryKeyConstraint("post_id", "kind", "id"),
     )
+    op.create_table(
+        "claims",
+        sa.Column("id", TEXT, primary_key=True),
+        sa.Column("revision", sa.BigInteger(), nullable=False, index=True),
+        sa.Column("fact_check", TEXT, nullable=True),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+    )
     writer = op.create_table(
         "writer",
         sa.Column("store_id", TEXT, primary_key=True),
         sa.Column("turn", sa.BigInteger(), nullable=False),
         sa.Column("clock", sa.Double(), nullable=True),
         sa.Column("recent_times", sa.JSON(), nullable=False),
+        sa.Column("bank_revision", sa.BigInteger(), nullable=False, default=0),
+        sa.Column("recheck_since", sa.BigInteger(), nullable=True),
+        sa.Column("recheck_requests", sa.BigInteger(), nullable=False, default=0),
+        sa.Column("evidence_note", TEXT, nullable=False, default="Evidence from Wikipedia has yet to be gathered."),
+        sa.Column("evidence_hour", sa.BigInteger(), nullable=False, default=0),
+        sa.Column("evidence_spent", sa.BigInteger(), nullable=False, default=0),
     )
     op.bulk_insert(writer, [{"store_id": uuid4().hex, "turn": 0, "recent_times": []}])

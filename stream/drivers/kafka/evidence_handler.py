@@ -1,0 +1,61 @@
+"""The evidence stage on Kafka. Holding the alert topic's one partition makes a worker the one that gathers."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from stream import knowledge
+from stream.drivers import scoring
+from stream.drivers.kafka import metrics, wire
+from stream.drivers.kafka.handlers import Handler
+from stream.drivers.kafka.health import Pulse
+from stream.drivers.kafka.publisher import bundles
+from stream.drivers.kafka.topics import Names, Topic
+from stream.drivers.kafka.wire import Incoming
+from stream.records.internal import Featured, Received
+from stream.settings import Settings
+from stream.stages.evidence import EvidenceStage
+from stream.stages.features import extract_features
+from stream.stages.recheck import posts_to_rescore
+from stream.store.database import Store
+
+if TYPE_CHECKING:
+    from retrieval.evidence.verifier import Verifier
+
+_SECONDS_A_TURN = 3
+
+
+class EvidenceHandler(Handler):
+    most_messages = 1000
+
+    def __init__(self, settings: Settings, names: Names, pulse: Pulse, store: Store) -> None:
+        super().__init__(settings, names, pulse)
+        self._store, self._index = store, knowledge.open_index(settings)
+        self._stage = EvidenceStage(store, self._index, self._load_verifier, settings.evidence_per_hour)
+        self._recheck: Iterator[list[Received]] | None = None
+
+    def handle(self, messages: Sequence[Incoming]) -> int:
+        """The work itself is read from the store, where it can be put in order of priority."""
+        return len(messages)
+
+    def keep_house(self) -> None:
+        for step in (self._rescore_some, self._stage.run_round):
+            deadline = time.monotonic() + _SECONDS_A_TURN
+            while self.pulse.patiently(step) and time.monotonic() < deadline and not self.pulse.stopping.is_set():
+                pass
+        metrics.AWAITING_EVIDENCE.set(self.pulse.patiently(self._stage.waiting))
+
+    def _rescore_some(self) -> bool:
+        # After an error the search starts again.
+        recheck, self._recheck = self._recheck or posts_to_rescore(self._store, self._settings.recheck_posts), None
+        if (posts := next(recheck, None)) is None:
+            return False
+        lines = [wire.encode(record) for record in extract_features(posts) if isinstance(record, Featured)]
+        self._publish([], list(bundles(Topic.FEATURED, lines, self._settings.batch_records)))
+        self._recheck = recheck
+        return True
+
+    def _load_verifier(self) -> "Verifier":
+        scoring.run_apart(self._settings, partial(knowledge.prepare_models, self._settings), self.pulse.beat)
+        return knowledge.load_verifier(self._settings, self._index)

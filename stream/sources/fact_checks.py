@@ -1,0 +1,82 @@
+"""Reads files of fact-checks: tables, JSON documents and JSON Lines."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from retrieval.bank.shapes import Fields, claim_review_fields, fact_check_of, reviews_in
+from retrieval.errors import InputError
+from retrieval.files import read_file
+from retrieval.records import FactCheck
+from stream.errors import SourceError
+from stream.sources.columns import FACT_CHECKS, named_values
+from stream.sources.lines import Lines
+from stream.sources.rows import ReadOptions, Row
+from stream.sources.table import read_table
+
+_MAX_CHARACTERS = 400_000_000
+_CONTENT = re.compile(r"[^\s\ufeff]")
+
+
+def read_fact_checks(
+    paths: Sequence[Path], options: ReadOptions, default_rating: str | None, on_bad: Callable[[str], None]
+) -> list[FactCheck]:
+    """Each once. `on_bad` hears of each record that cannot be used, and may raise."""
+    found: dict[str, FactCheck] = {}
+    for path in paths:
+        for place, record in read_file(path, partial(_records, options)):
+            try:
+                check = fact_check_of(_fields(record, options), default_rating)
+                if found.get(check.claim_id, check).claim != check.claim:
+                    raise ValueError(f"another claim has the id {check.claim_id!r}")
+            except ValueError as error:
+                on_bad(f"{path} {place}: {error}")
+            else:
+                found[check.claim_id] = check
+    return list(found.values())
+
+
+def _records(options: ReadOptions, raw: io.BufferedReader) -> Iterator[tuple[str, Any]]:
+    try:
+        text = io.TextIOWrapper(raw, options.encoding, errors="surrogateescape", newline="").read(_MAX_CHARACTERS + 1)
+        if len(text) > _MAX_CHARACTERS:
+            raise InputError(f"it is longer than {_MAX_CHARACTERS:,} characters; split it")
+        if "\0" in text[:8]:
+            raise InputError("it is not UTF-8 text; export it as CSV, or give its --encoding (such as utf-16)")
+        if (start := _CONTENT.search(text)) and start[0] in "{[":
+            yield from _json_records(text)
+        elif start:
+            for row in read_table(Lines(io.StringIO(text, newline="")), options.columns, FACT_CHECKS, named_values):
+                yield f"line {row.line}", row
+    except json.JSONDecodeError as error:
+        raise InputError(f"the JSON is cut short or malformed at line {error.lineno} ({error.msg})") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except (SourceError, ValueError, LookupError) as error:
+        raise InputError(str(error)) from None
+
+
+def _json_records(text: str) -> Iterator[tuple[str, Any]]:
+    """One document, or one after another."""
+    decoder, end, counted, line = json.JSONDecoder(), 0, 0, 1
+    while start := _CONTENT.search(text, end):
+        line, counted = line + text.count("\n", counted, start.start()), start.start()
+        document, end = decoder.raw_decode(text, start.start())
+        for number, record in enumerate(reviews_in(document), 1):
+            yield f"line {line}" + ("" if record is document else f", record {number}"), record
+
+
+def _fields(record: Any, options: ReadOptions) -> Fields:
+    if isinstance(record, Row):
+        if record.fault:
+            raise ValueError(record.fault)
+        return record.fields
+    if not isinstance(record, dict):
+        raise ValueError('it is not a fact-check; the simplest is {"claim": "...", "rating": "False"}')
+    if "claimReviewed" in record:
+        return claim_review_fields(record)
+    return named_values(list(record.values()), FACT_CHECKS.find(list(record), options.columns))

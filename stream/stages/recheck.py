@@ -1,0 +1,71 @@
+"""After a change to the bank, finds the stored posts whose scores it may alter."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from more_itertools import chunked
+from retrieval.bank.matcher import Bank
+from sqlalchemy import ColumnElement, select, tuple_
+
+from detectors.text.cleaning import clean
+from stream.records.fields import MAX_TEXT_CHARACTERS
+from stream.records.inputs import Author, Post
+from stream.records.internal import Origin, Received
+from stream.stages.detect import claim_narrative_id
+from stream.store.bank import BankStore
+from stream.store.database import Store
+from stream.store.schema import PostRow, posts
+
+_POSTS_A_PAGE, _CLAIMS_A_QUERY = 1000, 500
+
+
+def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]:
+    """The request is cleared only after the last batch has been taken, so a crash repeats the work."""
+    asked = store.writer()
+    if asked.recheck_since is None:
+        return
+    changed = BankStore(store).changed_since(asked.recheck_since)
+    # However old they are, so that a withdrawn fact-check takes its alert with it.
+    for ids in chunked(changed, _CLAIMS_A_QUERY):
+        for page in _pages(store, posts.c.narrative_id.in_(list(map(claim_narrative_id, ids)))):
+            yield list(map(_received, page))
+    bank, seen = Bank(*BankStore(store).load()), 0
+    for page in _pages(store, posts.c.text.is_not(None)):
+        if seen >= most_recent:
+            break
+        recent, seen = page[: most_recent - seen], seen + len(page)
+        likely = bank.resemble([clean(post.text or "") for post in recent], changed)
+        yield [_received(post) for post, alike in zip(recent, likely, strict=True) if alike or post.narrative_id]
+    with store.transaction() as ledger:
+        if ledger.writer.recheck_requests == asked.recheck_requests:
+            ledger.writer.recheck_since = None
+
+
+def _pages(store: Store, condition: ColumnElement[bool]) -> Iterator[list[PostRow]]:
+    """The latest to arrive first."""
+    first = query = select(posts).where(condition).order_by(posts.c.arrived_at.desc(), posts.c.id.desc())
+    while True:
+        with store.connection(writing=False) as connection:
+            page = [PostRow(*row) for row in connection.execute(query.limit(_POSTS_A_PAGE))]
+        if not page:
+            return
+        yield page
+        last = page[-1]
+        query = first.where(tuple_(posts.c.arrived_at, posts.c.id) < (last.arrived_at, last.id))
+
+
+def _received(post: PostRow) -> Received:
+    title, text = None, post.text or ""
+    if len(text) > MAX_TEXT_CHARACTERS:
+        # The store joins them, and each has its own limit.
+        end = text.rindex("\n", 0, MAX_TEXT_CHARACTERS + 1)
+        title, text = text[:end], text[end + 1 :]
+    event = Post(
+        id=post.id,
+        title=title,
+        text=text,
+        edited_at=None if post.edited_at is None else datetime.fromtimestamp(post.edited_at, UTC),
+        lang=post.lang,
+        author=Author(id=post.author_id, followers=post.followers, verified=post.verified),
+    )
+    return Received(event, post.id, post.created_at or 0, Origin("recheck", 0), arrived=post.arrived_at)

@@ -1,0 +1,77 @@
+"""The fact-check bank's rows. Every change gets a new revision, by which workers notice it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+import numpy as np
+from sqlalchemy import select
+
+from detectors.arrays import Floats
+from detectors.pretrained.models import EMBEDDING_SIZE
+from retrieval.records import FactCheck
+from stream.settings import Settings
+from stream.store.database import Store
+from stream.store.engines import live_location
+from stream.store.ledger import Ledger
+from stream.store.schema import claims, writer
+
+_STORED_TYPE = np.dtype("<f2")
+
+
+class BankStore:
+    """Reading neither makes nor migrates the store. Writing needs one from `open_store`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._exists = store, False
+
+    def revision(self) -> int:
+        """Zero until the first claim is added."""
+        self._exists = self._exists or self._store.identity() is not None
+        if not self._exists:
+            return 0
+        with self._store.connection(writing=False) as connection:
+            return int(connection.execute(select(writer.c.bank_revision)).scalar_one())
+
+    def load(self) -> tuple[list[FactCheck], Floats]:
+        """In order of id, each with its vector."""
+        rows = []
+        if self.revision():
+            with self._store.connection(writing=False) as connection:
+                present = select(claims.c.fact_check, claims.c.vector).where(claims.c.fact_check.is_not(None))
+                rows = list(connection.execute(present.order_by(claims.c.id)))
+        vectors = np.frombuffer(b"".join(vector for _, vector in rows), _STORED_TYPE).reshape(-1, EMBEDDING_SIZE)
+        return [FactCheck.model_validate_json(check) for check, _ in rows], vectors.astype(np.float32)
+
+    def changed_since(self, revision: int) -> set[str]:
+        """The ids of claims added, altered or removed."""
+        with self._store.connection(writing=False) as connection:
+            return set(connection.scalars(select(claims.c.id).where(claims.c.revision > revision)))
+
+    def put(self, checks: Sequence[FactCheck], vectors: Floats) -> None:
+        with self._revising([check.claim_id for check in checks]) as ledger:
+            for check, vector in zip(checks, vectors.astype(_STORED_TYPE), strict=True):
+                row = ledger.claims.get(check.claim_id)
+                row.fact_check, row.vector = check.model_dump_json(), vector.tobytes()
+
+    def remove(self, ids: Sequence[str]) -> None:
+        with self._revising(ids) as ledger:
+            for row in map(ledger.claims.get, ids):
+                row.fact_check = row.vector = None
+
+    @contextmanager
+    def _revising(self, ids: Sequence[str]) -> Iterator[Ledger]:
+        with self._store.transaction() as ledger:
+            ledger.claims.preload((claim_id,) for claim_id in ids)
+            yield ledger
+            if ids:
+                ledger.writer.ask_for_recheck(ledger.writer.bank_revision)
+                ledger.writer.bank_revision += 1
+                for claim_id in ids:
+                    ledger.claims.get(claim_id).revision = ledger.writer.bank_revision
+
+
+@contextmanager
+def live_bank(settings: Settings) -> Iterator[BankStore]:
+    """For reading. Replays use it too."""
+    with closing(Store(live_location(settings, settings.topic_prefix))) as store:
+        yield BankStore(store)
