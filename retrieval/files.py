@@ -44,7 +44,7 @@ def read_file(
                     buffered.read(len(codecs.BOM_UTF8))
                 for item in read(buffered):
                     yield item
-                    if raw.seekable() and not raw.closed:
+                    if not raw.closed and raw.seekable():
                         on_position(raw.tell())
     except _DAMAGE as error:
         raise InputError(f"{place} is cut short or damaged ({first_line(error)}); get it again") from None

@@ -25,7 +25,7 @@ class FactCheck(BaseModel):
 
 
 class Match(FactCheck):
-    """A fact-check beside a post. Confident means the same claim, whatever its rating; only then is there a stance."""
+    """A fact-check beside a post. Confident means the same claim, whatever its rating. A distant one has no stance."""
 
     score: float
     confident: bool

@@ -33,16 +33,15 @@ Instance = Annotated[str, typer.Option(help="A name for a separate set of server
 def up(
     names: Names = None,
     instance: Instance = "default",
-    secure: Annotated[bool, typer.Option("--secure", help="Print the settings for Kafka with TLS and SASL.")] = False,
+    secure: Annotated[bool, typer.Option("--secure", help="TLS and passwords for Kafka and Elasticsearch.")] = False,
 ) -> None:
     """Start the servers that are not running, and print their settings as `export` lines."""
-    servers = _servers(names, instance)
+    servers = _servers(names, instance, secure=secure)
     for server in servers:
         server.start()
     for server in servers:
         server.wait()
-        settings = server.secure_settings() if secure and isinstance(server, Kafka) else server.settings()
-        for name, value in settings.items():
+        for name, value in server.settings().items():
             print(f"export {name}={shlex.quote(value)}")
 
 
@@ -61,8 +60,8 @@ def down(
         _folder(instance).rmdir()
 
 
-def _servers(names: list[Name] | None, instance: str) -> list[Server]:
-    return [_SERVERS[name](_folder(instance) / name) for name in names or Name]
+def _servers(names: list[Name] | None, instance: str, *, secure: bool = False) -> list[Server]:
+    return [_SERVERS[name](_folder(instance) / name, secure=secure) for name in names or Name]
 
 
 def _folder(instance: str) -> Path:

@@ -27,7 +27,8 @@ class ServiceError(Exception):
 class Server(ABC):
     stop_signal = 15
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, secure: bool = False) -> None:
+        self.secure = secure
         self.folder, self._log, self._state_file = folder, folder / "server.log", folder / "state.json"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._state: dict[str, Any] = json.loads(self._state_file.read_text()) if self._state_file.exists() else {}

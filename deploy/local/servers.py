@@ -1,19 +1,24 @@
 """How each server is configured."""
 
-import http.client
+import hashlib
+import secrets
 import shutil
 import signal
+import ssl
 import subprocess
+from base64 import b64encode
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 
+import httpx
 import trustme
 from cryptography.hazmat.primitives import serialization
 from kafka import KafkaAdminClient
 from kafka.errors import KafkaError
 
 from deploy.local import programs
-from deploy.local.server import LOOPBACK, Server
+from deploy.local.server import LOOPBACK, Server, ServiceError
 
 _USER = "tocsin"
 
@@ -25,9 +30,7 @@ class Kafka(Server):
         java = [programs.java() / "bin" / "java", "-Xmx768m", "-XX:+UseSerialGC", "-cp", programs.kafka() / "*"]
         properties = self.folder / "server.properties"
         if not (self.folder / "data" / "meta.properties").exists():
-            authority = trustme.CA()
-            authority.cert_pem.write_to_path(self.folder / "ca.pem")
-            issued = authority.issue_cert(LOOPBACK, key_type=trustme.KeyType.RSA)
+            issued = _certificate(self.folder / "ca.pem")
             (self.folder / "broker.pem").write_bytes(_pkcs8(issued) + issued.cert_chain_pems[0].bytes())
             properties.write_text("".join(f"{name}={value}\n" for name, value in self._properties().items()))
             account = f"SCRAM-SHA-512=[name={_USER},password={self.password}]"
@@ -73,9 +76,8 @@ class Kafka(Server):
             return False
 
     def settings(self) -> dict[str, str]:
-        return {"TOCSIN_BROKERS": self._address("PLAIN")}
-
-    def secure_settings(self) -> dict[str, str]:
+        if not self.secure:
+            return {"TOCSIN_BROKERS": self._address("PLAIN")}
         return {
             "TOCSIN_BROKERS": self._address("SECURE"),
             "TOCSIN_KAFKA_CA_FILE": str(self.folder / "ca.pem"),
@@ -85,6 +87,12 @@ class Kafka(Server):
 
     def _address(self, listener: str) -> str:
         return f"{LOOPBACK}:{self.port(listener)}"
+
+
+def _certificate(authority_file: Path) -> trustme.LeafCert:
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(authority_file)
+    return authority.issue_cert(LOOPBACK, key_type=trustme.KeyType.RSA)
 
 
 def _pkcs8(issued: trustme.LeafCert) -> bytes:
@@ -115,31 +123,59 @@ class PostgreSQL(Server):
 
 
 class Elasticsearch(Server):
+    """It has one HTTP port, so the first start decides whether that asks for TLS and a password."""
+
     def prepare(self) -> Sequence[object]:
         # The server writes inside its own folder, so each gets a copy.
         home = self.folder / "home"
         if not home.exists():
             shutil.copytree(programs.elasticsearch(), home)
+            if self.secure:
+                self._add_credentials(home / "config")
         options = {
             "network.host": LOOPBACK,
             "http.port": self.port(),
             "transport.port": self.port("transport"),
             "discovery.type": "single-node",
-            "xpack.security.enabled": "false",
+            "xpack.security.enabled": str(self._authority.exists()).lower(),
             "cluster.routing.allocation.disk.threshold_enabled": "false",
         }
+        if self._authority.exists():
+            tls = {"enabled": "true", "key": "server.key", "certificate": "server.pem"}
+            options |= {f"xpack.security.http.ssl.{name}": value for name, value in tls.items()}
         return ["bash", home / "bin" / "elasticsearch", *(f"-E{name}={value}" for name, value in options.items())]
 
     def environment(self) -> dict[str, str]:
         return {"ES_JAVA_HOME": str(programs.java()), "ES_JAVA_OPTS": "-Xms512m -Xmx512m"}
 
     def answers(self) -> bool:
+        trust = ssl.create_default_context(cafile=self._authority) if self._authority.exists() else True
         try:
-            with closing(http.client.HTTPConnection(LOOPBACK, self.port(), timeout=5)) as connection:
-                connection.request("GET", "/_cluster/health")
-                return connection.getresponse().status == http.HTTPStatus.OK
-        except OSError:
+            address = f"{self.settings()['TOCSIN_ELASTICSEARCH']}/_cluster/health"
+            return httpx.get(address, verify=trust, trust_env=False).is_success
+        except httpx.TransportError:
             return False
 
     def settings(self) -> dict[str, str]:
-        return {"TOCSIN_ELASTICSEARCH": f"http://{LOOPBACK}:{self.port()}"}
+        if not self._authority.exists():
+            if self.secure:
+                raise ServiceError("this Elasticsearch was made without --secure; erase it, or use another --instance")
+            return {"TOCSIN_ELASTICSEARCH": f"http://{LOOPBACK}:{self.port()}"}
+        return {
+            "TOCSIN_ELASTICSEARCH": f"https://{_USER}:{self.password}@{LOOPBACK}:{self.port()}",
+            "TOCSIN_ELASTICSEARCH_CA_FILE": str(self._authority),
+        }
+
+    @property
+    def _authority(self) -> Path:
+        return self.folder / "ca.pem"
+
+    def _add_credentials(self, config: Path) -> None:
+        issued, salt = _certificate(self._authority), secrets.token_bytes(32)
+        (config / "server.key").write_bytes(_pkcs8(issued))
+        issued.cert_chain_pems[0].write_to_path(config / "server.pem")
+        digest = hashlib.pbkdf2_hmac("sha512", self.password.encode(), salt, 10_000, 32)
+        (config / "users").write_text(
+            f"{_USER}:{{PBKDF2}}10000${b64encode(salt).decode()}${b64encode(digest).decode()}\n"
+        )
+        (config / "users_roles").write_text(f"superuser:{_USER}\n")

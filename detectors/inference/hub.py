@@ -17,6 +17,10 @@ from detectors.manifest import EncoderSource
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt",
           "*.model"]  # fmt: skip
 
+# DeBERTa's module uses this decorator, which PyTorch has dropped. The releases of transformers that do without it need
+# a newer click than Faust allows.
+vars(torch.jit).setdefault("script", lambda function: function)
+
 
 @dataclass(frozen=True)
 class Pretrained:

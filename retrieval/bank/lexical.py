@@ -10,7 +10,8 @@ from retrieval.terms import terms_of
 
 _SATURATION, _LENGTH_NORMALISATION = 1.2, 0.75
 # A small bank says nothing of which words are rare, so it is weighed as part of a larger one.
-_FEWEST_CLAIMS = 10_000
+# In its other claims every word is as common as this.
+_FEWEST_CLAIMS, _USUAL_SHARE = 10_000, 0.002
 
 
 class Lexical:
@@ -21,8 +22,9 @@ class Lexical:
         )
         claims, lengths = counts.shape[0], counts.sum(1)
         frequencies = np.bincount(counts.indices, minlength=len(self._columns))
-        rarity = np.log(max(claims, _FEWEST_CLAIMS) / (frequencies + 0.5) + 1)
-        damping = _SATURATION * (1 + _LENGTH_NORMALISATION * (lengths / max(1, lengths.mean()) - 1))
+        others = max(0, _FEWEST_CLAIMS - claims)
+        rarity = np.log((claims + others) / (frequencies + _USUAL_SHARE * others + 0.5) + 1)
+        damping = _SATURATION * (1 + _LENGTH_NORMALISATION * (lengths / max(1, lengths.sum() / max(1, claims)) - 1))
         counts.data *= (
             rarity[counts.indices] * (_SATURATION + 1) / (counts.data + damping.repeat(np.diff(counts.indptr)))
         )

@@ -69,9 +69,16 @@ def _is_checkable(parse: Doc) -> bool:
     """Not a question, an order, a fragment or a remark about the writer or the reader."""
     if parse.text.rstrip("\"'\u201d)!").endswith("?") or len(terms_of(parse.text)) < _FEWEST_TERMS:
         return False
-    subjects = [token for token in parse if token.dep_ in _SUBJECTS]
+    # The "I" of "Richard I" is no pronoun.
+    subjects = [
+        token for token in parse if token.dep_ in _SUBJECTS and not (token.text == "I" and _follows_name(token))
+    ]
     # The parser misses the verb of many headlines, so length can stand in for it.
     return any(token.lower_ not in _PERSONAL for token in subjects) if subjects else len(terms_of(parse.text)) > 3
+
+
+def _follows_name(token: Token) -> bool:
+    return token.i > 0 and token.nbor(-1).pos_ in ("PROPN", "NOUN") and token.nbor(-1).is_title
 
 
 def _statement(parse: Doc) -> Statement:

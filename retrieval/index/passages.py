@@ -5,15 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from more_itertools import constrained_batches
-
 from retrieval.index.interface import Entry, Passage
-from retrieval.sentences import sentences_of
+from retrieval.sentences import passages_of
 from retrieval.terms import terms_of
 from retrieval.wikipedia.page import Page
 from retrieval.wikipedia.wikitext import plain_text
 
-_PASSAGE_CHARACTERS = 600
 _HEADING = re.compile(r"(={2,6}|#{1,6}(?= ))([^=]{1,300})=*")
 _APPENDICES = {
     *("see also", "references", "notes", "footnotes", "citations", "sources", "bibliography", "further reading"),
@@ -32,7 +29,7 @@ def entries_of(page: Page) -> list[Entry]:
     return [
         Entry(Passage(title, section, text, url, page.revised), " ".join([title_terms, *terms]), title_terms)
         for section, paragraph in _paragraphs(plain_text(page.text) if page.is_wikitext else page.text)
-        for text in _passages(paragraph)
+        for text in passages_of(paragraph)
         if (terms := terms_of(text))
     ]
 
@@ -46,12 +43,6 @@ def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
                 appendix_level = level if section.lower() in _APPENDICES else None
         elif appendix_level is None:
             yield section, line
-
-
-def _passages(paragraph: str) -> list[str]:
-    if len(paragraph) <= _PASSAGE_CHARACTERS:
-        return [paragraph]
-    return list(map(" ".join, constrained_batches(sentences_of(paragraph), _PASSAGE_CHARACTERS, strict=False)))
 
 
 def _normal(text: str) -> str:

@@ -26,20 +26,23 @@ _PREFIXES = {"as of": "As of ", "circa": "c. ", "c.": "c. ", "us$": "US$"}
 _EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
 _LEFT_BY_TEMPLATES = re.compile(r" ?\([ ,;]{0,20}\)|(?<=\()[ ,;]+| (?=[,.;] )")
 _LEFT_BY_BROKEN_MARKUP = re.compile(r"^[|!{}]|\{\{|\}\}|\[\[|\]\]")
-_FEWEST_WORDS = 3
+# A heading, or a line with a sentence. Most items of lists are neither.
+_PROSE = re.compile(r"^==|\S \S+ \S+[.!?]")
+_OPENING = re.compile(r"\{[{|]|\[(?:\[|http|//)|<(?!br|/)[a-z!]", re.IGNORECASE)
+_CLOSING = re.compile(r"[}|]\}|\]\]?|</|(?<!br)(?<!br )/>|-->", re.IGNORECASE)
+# The parser reads to the end of the page for each one.
+_MOST_UNCLOSED = 300
 
 
 def plain_text(wikitext: str) -> str:
-    """Empty for a redirect or a disambiguation page."""
-    if _NOT_AN_ARTICLE.search(wikitext):
+    """Empty for a redirect, a disambiguation page, or one whose markup is broken throughout."""
+    wikitext = _FOOTNOTE.sub("", wikitext)
+    unclosed = len(_OPENING.findall(wikitext)) - len(_CLOSING.findall(wikitext))
+    if unclosed > _MOST_UNCLOSED or _NOT_AN_ARTICLE.search(wikitext):
         return ""
-    text = _text(mwparserfromhell.parse(_FOOTNOTE.sub("", wikitext), skip_style_tags=True))
-    lines = (
-        _LEFT_BY_TEMPLATES.sub("", " ".join(line.split())) for line in _EMPHASIS_OR_SWITCH.sub("", text).split("\n")
-    )
-    return "\n".join(
-        line for line in lines if line.count(" ") >= _FEWEST_WORDS - 1 and not _LEFT_BY_BROKEN_MARKUP.search(line)
-    )
+    text = _EMPHASIS_OR_SWITCH.sub("", _text(mwparserfromhell.parse(wikitext, skip_style_tags=True)))
+    lines = (_LEFT_BY_TEMPLATES.sub("", " ".join(line.split())) for line in text.split("\n"))
+    return "\n".join(line for line in lines if _PROSE.search(line) and not _LEFT_BY_BROKEN_MARKUP.search(line))
 
 
 def _text(code: Wikicode | None) -> str:

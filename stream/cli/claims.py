@@ -121,7 +121,6 @@ def match(
     device: flags.DeviceFlag = None,
 ) -> None:
     """Give the five fact-checks nearest to each post."""
-    from detectors.text.cleaning import clean
     from stream.cli.asking import ask
     from stream.knowledge import load_matcher
 
@@ -132,7 +131,7 @@ def match(
     ask(
         files,
         flags.read_options(columns, encoding, date_order),
-        lambda texts: matcher.nearest(list(map(clean, texts))),
+        matcher.nearest,
         (lambda matches: {"matches": matches}) if as_json else None,
         match_rows,
     )

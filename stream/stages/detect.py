@@ -34,8 +34,8 @@ def detect(
     posts = [record for record in records if isinstance(record, Featured)]
     judgements = detector.judge([post.features for post in posts], [audience_of(post.post) for post in posts])
     judged = [index for index, judgement in enumerate(judgements) if matcher and judgement.probability is not None]
-    texts, suspect = [posts[index].features.text for index in judged], [judgements[index].flagged for index in judged]
-    matches = dict(zip(judged, matcher.confident(texts, suspect), strict=True)) if matcher else {}
+    texts, suspect = [posts[index].post.full_text for index in judged], [judgements[index].flagged for index in judged]
+    matches = dict(zip(judged, matcher.telling(texts, suspect), strict=True)) if matcher else {}
     scored = (
         _scored(post, judgement, matches.get(index, []), detector, bank_revision)
         for index, (post, judgement) in enumerate(zip(posts, judgements, strict=True))

@@ -7,7 +7,6 @@ from more_itertools import chunked
 from retrieval.bank.matcher import Bank
 from sqlalchemy import ColumnElement, select, tuple_
 
-from detectors.text.cleaning import clean
 from stream.records.fields import MAX_TEXT_CHARACTERS
 from stream.records.inputs import Author, Post
 from stream.records.internal import Origin, Received
@@ -34,7 +33,7 @@ def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]
         if seen >= most_recent:
             break
         recent, seen = page[: most_recent - seen], seen + len(page)
-        likely = bank.resemble([clean(post.text or "") for post in recent], changed)
+        likely = bank.resemble([post.text or "" for post in recent], changed)
         yield [_received(post) for post, alike in zip(recent, likely, strict=True) if alike or post.narrative_id]
     with store.transaction() as ledger:
         if ledger.writer.recheck_requests == asked.recheck_requests:

@@ -1,0 +1,173 @@
+"""Finds the fact-checks that a post is about: by words, then by meaning, then by reading the two together."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from detectors.arrays import Array, Floats
+from detectors.pretrained.models import PublicModels
+from detectors.text.cleaning import clean
+from detectors.text.lookalikes import canonical
+from retrieval.bank.lexical import Lexical
+from retrieval.bank.stance import StanceReader
+from retrieval.records import FactCheck, Match
+from retrieval.sentences import passages_of
+from retrieval.terms import terms_of
+
+# A score is the cosine of the embeddings plus these multiples of BM25 and of the cross-encoder's logit.
+_BM25_WEIGHT, _RELEVANCE_WEIGHT = 0.008, 0.025
+_LEAST_RELEVANCE = -11.0
+_CONFIDENT = 0.91
+# From here a post's stance is read, and one that entails the claim is a confident match too.
+_NEAR = 0.65
+# The cross-encoder reads the best few, if they are this good without it and this close to the best.
+_CANDIDATES, _WORTH_READING, _READING_MARGIN = 8, 0.55, 0.25
+# In the stream a post is embedded only with this BM25 score, or this share of a claim's weight.
+_GATE_BM25, _GATE_SHARE = 18, 0.45
+_SHOWN, _MOST_CONFIDENT, _CONFIDENT_MARGIN = 5, 3, 0.1
+_PIECES_A_POST, _PIECES_A_PRODUCT = 3, 64
+_FEWEST_TERMS = 2
+
+_NAMES_NO_SUBJECT = re.compile(r"\(@\w+\)|^RT @\w+:?|^(?:@\w+ )+|#\d+$")
+_TAG = re.compile(r"(?<![\w/])[#@](\w+)")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|_")
+
+
+def bank_text(check: FactCheck) -> str:
+    return f"{check.claim} {check.title or ''}".strip()
+
+
+def wording(text: str) -> str:
+    """Hashtags and mentions often name the subject, so they become words."""
+    return clean(_TAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), _NAMES_NO_SUBJECT.sub("", canonical(text)))).prose
+
+
+class Piece(NamedTuple):
+    """A short post, or a few sentences of a long one."""
+
+    post: int
+    text: str
+
+
+class Bank:
+    def __init__(self, checks: Sequence[FactCheck], vectors: Floats) -> None:
+        self.checks, self.vectors, self.lexical = checks, vectors, Lexical(map(bank_text, checks))
+
+    def resemble(self, texts: Sequence[str], claim_ids: Collection[str]) -> list[bool]:
+        """Whether each post shares enough words with one of these claims to be matched in the stream."""
+        pieces, among = _pieces(texts), np.array([check.claim_id in claim_ids for check in self.checks], dtype=bool)
+        likeness = self._likeness(pieces, among)
+        alike = {piece.post for piece, own in zip(pieces, likeness, strict=True) if own >= 1}
+        return [post in alike for post in range(len(texts))]
+
+    def select(self, texts: Sequence[str], regardless: Sequence[bool]) -> list[Piece]:
+        """The pieces worth embedding."""
+        pieces, chosen = _pieces(texts), [list[Piece]() for _ in texts]
+        likeness = self._likeness(pieces)
+        for index in np.argsort(-likeness, kind="stable"):
+            own = chosen[pieces[index].post]
+            if len(own) < _PIECES_A_POST and (likeness[index] >= 1 or (regardless[pieces[index].post] and not own)):
+                own.append(pieces[index])
+        return [piece for own in chosen for piece in own]
+
+    def _likeness(self, pieces: Sequence[Piece], among: Array | None = None) -> Floats:
+        """From 1, a piece passes the gate."""
+        if not (pieces and self.checks):
+            return np.zeros(len(pieces))
+        scores: csr_array = self.lexical.scores([piece.text for piece in pieces])
+        needed = np.minimum(_GATE_BM25, _GATE_SHARE * self.lexical.totals[scores.indices])
+        scores.data *= (1 if among is None else among[scores.indices]) / needed
+        return np.asarray(scores.max(1).toarray())
+
+
+class _Candidate(NamedTuple):
+    score: float
+    claim: int
+    piece: Piece
+
+
+class Matcher:
+    def __init__(self, bank: Bank, models: PublicModels) -> None:
+        self._bank, self._models = bank, models
+        self._stances = StanceReader(models)
+
+    def nearest(self, texts: Sequence[str]) -> list[list[Match]]:
+        """The best five for each post that has words, however poor."""
+        return self._matches(texts, [True] * len(texts))
+
+    def telling(self, texts: Sequence[str], suspect: Sequence[bool]) -> list[list[Match]]:
+        """For the stream: the confident matches, and the near ones that speak for a suspect post.
+
+        A suspect post is embedded even if it shares few words with any claim.
+        """
+        return [
+            [match for match in own if match.confident or (suspected and match.stance not in (None, "related"))]
+            for own, suspected in zip(self._matches(texts, suspect), suspect, strict=True)
+        ]
+
+    def _matches(self, texts: Sequence[str], regardless: Sequence[bool]) -> list[list[Match]]:
+        best: list[dict[int, _Candidate]] = [{} for _ in texts]
+        for candidate in sorted(self._candidates(self._bank.select(texts, regardless)), key=lambda own: -own.score):
+            if len(own := best[candidate.piece.post]) < _SHOWN:
+                own.setdefault(candidate.claim, candidate)
+        ranked = [list(own.values()) for own in best]
+        near = [
+            candidate
+            for own in ranked
+            for candidate in own[:_MOST_CONFIDENT]
+            if candidate.score >= max(_NEAR, own[0].score - _CONFIDENT_MARGIN) and self._says_enough(candidate)
+        ]
+        pairs = [(own.piece.text, self._bank.checks[own.claim].claim) for own in near]
+        stance_of = dict(zip(near, self._stances(pairs), strict=True))
+        return [
+            [
+                Match(
+                    **vars(self._bank.checks[candidate.claim]),
+                    score=round(candidate.score, 3),
+                    confident=candidate in stance_of and (candidate.score >= _CONFIDENT or stance_of[candidate] == "asserts"),
+                    stance=stance_of.get(candidate),
+                )
+                for candidate in own
+            ]
+            for own in ranked
+        ]
+
+    def _says_enough(self, candidate: _Candidate) -> bool:
+        texts = (candidate.piece.text, self._bank.checks[candidate.claim].claim)
+        return all(len(terms_of(text)) >= _FEWEST_TERMS for text in texts)
+
+    def _candidates(self, pieces: Sequence[Piece]) -> list[_Candidate]:
+        vectors, candidates, worth_reading = self._models.embed([piece.text for piece in pieces]), [], []
+        for start in range(0, len(pieces), _PIECES_A_PRODUCT):
+            rows = slice(start, start + _PIECES_A_PRODUCT)
+            lexical = self._bank.lexical.scores([piece.text for piece in pieces[rows]]).toarray()
+            for piece, scores in zip(pieces[rows], vectors[rows] @ self._bank.vectors.T + _BM25_WEIGHT * lexical, strict=True):
+                claims = _highest(scores)
+                least = max(_WORTH_READING, scores[claims[0]] - _READING_MARGIN)
+                for claim in claims:
+                    if scores[claim] >= least:
+                        worth_reading.append(len(candidates))
+                    candidates.append(_Candidate(float(scores[claim]), claim, piece))
+        relevance = np.full(len(candidates), _LEAST_RELEVANCE)
+        read = [candidates[index] for index in worth_reading]
+        relevance[worth_reading] = self._models.relevance(
+            [(own.piece.text, bank_text(self._bank.checks[own.claim])) for own in read]
+        )
+        return [
+            own._replace(score=own.score + _RELEVANCE_WEIGHT * logit)
+            for own, logit in zip(candidates, relevance.tolist(), strict=True)
+        ]
+
+
+def _pieces(texts: Sequence[str]) -> list[Piece]:
+    return [Piece(post, text) for post, whole in enumerate(texts) for text in passages_of(wording(whole)) if text]
+
+
+def _highest(scores: Floats) -> list[int]:
+    """Best first, and equals in the bank's order."""
+    least = np.partition(scores, -min(_CANDIDATES, len(scores)))[-min(_CANDIDATES, len(scores))]
+    claims = np.flatnonzero(scores >= least)
+    return list(claims[np.argsort(-scores[claims], kind="stable")][:_CANDIDATES].tolist())
