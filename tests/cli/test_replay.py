@@ -142,7 +142,13 @@ def running():
     source = write_lines(Path("in.jsonl"), traffic(200_000))
     command = [TOCSIN, "replay", source, "--out", "run", "--json", "--workers", "2"]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A test run in the background ignores Ctrl-C, and would pass that on.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         scores = Path("run/scores.jsonl")
         while process.poll() is None and not (scores.exists() and scores.stat().st_size):
