@@ -7,6 +7,7 @@ x-tocsin: &tocsin
   environment:
     TOCSIN_BROKERS: kafka:19092
     TOCSIN_DATABASE: postgresql://tocsin:${POSTGRES_PASSWORD:-tocsin}@postgresql/tocsin
+    TOCSIN_ELASTICSEARCH: http://elasticsearch:9200
     TOCSIN_METRICS_HOST: 0.0.0.0
     TOCSIN_METRICS_PORT: "9464"
 

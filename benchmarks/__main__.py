@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import embedded, streaming
+from benchmarks import embedded, evidence, search, streaming
 from benchmarks.report import print_figures
+from benchmarks.stance import flagged_by_stance
 from benchmarks.traffic import Traffic
 from stream.cli.train import Exclude
 
@@ -52,6 +53,36 @@ def stages(corpora: Corpora) -> None:
 def steady(corpora: Corpora, rate: Annotated[int, typer.Option(help="Posts a second.")], minutes: float = 15) -> None:
     """Time from post to alert, and memory, under a steady load. Needs TOCSIN_BROKERS."""
     print_figures(streaming.steady(Traffic(corpora), rate, minutes))
+
+
+@app.command()
+def indexing(corpora: Corpora) -> None:
+    """Passages indexed a second, and search latency. Also on Elasticsearch, if TOCSIN_ELASTICSEARCH is set."""
+    print_figures(search.indexing(corpora))
+
+
+@app.command()
+def verdicts(corpora: Corpora, exclude: Exclude = None) -> None:
+    """Evidence and verdicts for the claims excluded from calibration."""
+    print_figures(evidence.verdicts(corpora, exclude or []))
+
+
+@app.command()
+def levels(corpora: Corpora, exclude: Exclude = None) -> None:
+    """What each query level finds alone, for the same claims."""
+    print_figures(evidence.levels(corpora, exclude or []))
+
+
+@app.command()
+def matching(corpora: Corpora) -> None:
+    """Matching against a large bank, and a replay with it and an index."""
+    print_figures(evidence.matching(corpora))
+
+
+@app.command()
+def stance() -> None:
+    """How many posts that assert, debunk, question or report a banked claim are flagged."""
+    print_figures(flagged_by_stance())
 
 
 # The peers are timed on one thread.

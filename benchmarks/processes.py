@@ -1,7 +1,9 @@
 """Starts `tocsin` as a user would, and watches its memory."""
 
+import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +15,8 @@ from detectors.arrays import Floats
 TOCSIN = Path(sys.executable).with_name("tocsin")
 
 
-def start(*arguments: object) -> subprocess.Popen[bytes]:
-    return subprocess.Popen([TOCSIN, *map(str, arguments)], stdout=subprocess.DEVNULL)
+def start(*arguments: object, variables: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
+    return subprocess.Popen([TOCSIN, *map(str, arguments)], stdout=subprocess.DEVNULL, env={**os.environ, **variables})
 
 
 def finish(process: subprocess.Popen[bytes]) -> None:

@@ -12,8 +12,8 @@ RUN useradd --uid 10001 --create-home tocsin
 USER 10001
 WORKDIR /home/tocsin
 ENV PATH=/opt/tocsin/bin:$PATH
-# Downloads and compiles the default model now, so that a container starts without a network.
-RUN tocsin check "Warm the cache" --device cpu
+# Downloads and compiles the models now, so that a container starts without a network.
+RUN TOCSIN_DEVICE=cpu tocsin demo --no-serve
 EXPOSE 9464
 ENTRYPOINT ["tocsin"]
 CMD ["worker"]

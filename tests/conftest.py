@@ -12,6 +12,7 @@ from detectors.detector import Detector
 from detectors.first_tier.propagation import Audience
 from detectors.inference.device import Device
 from detectors.model import DEFAULT_MODEL, Model
+from detectors.pretrained.models import PublicModels
 from detectors.text.features import features_of
 from stream.settings import Settings
 from stream.store.database import open_store
@@ -101,3 +102,10 @@ def location(request, tmp_path):
 def store(location):
     with closing(open_store(location)) as store:
         yield store
+
+
+@pytest.fixture(scope="session")
+def models():
+    models = PublicModels(Device.CPU, threads=2)
+    models.prepare()
+    return models

@@ -25,3 +25,21 @@ def write_lines(path, records):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+# The classifier knows nothing of these.
+BRIDGE = {"id": "bridge", "claim": "The Golden Gate Bridge collapsed in an earthquake.", "rating": "False"}
+BRIDGE_POSTS = [
+    "The Golden Gate Bridge just collapsed in the earthquake!",
+    "An earthquake has brought down the Golden Gate Bridge",
+]
+PAGES = [
+    {
+        "title": "Golden Gate Bridge",
+        "text": "The Golden Gate Bridge is in San Francisco. It opened in 1937.\n== Earthquakes ==\n"
+        "The bridge has never collapsed, and has survived every earthquake since it was built.",
+        "url": "https://example.org/bridge",
+        "revised": "2024-01-02",
+    },
+    {"title": "Sea otter", "text": "Sea otters live in the North Pacific. They use stones to crack shellfish open."},
+]

@@ -7,6 +7,7 @@ groups:
           or absent(tocsin_ready{stage="features"})
           or absent(tocsin_ready{stage="detect"})
           or absent(tocsin_ready{stage="rank"})
+          or absent(tocsin_ready{stage="evidence"})
         for: 3m
         labels: {severity: page}
         annotations:

@@ -1,6 +1,7 @@
 """Runs the public models. Each is downloaded and loaded when it is first used."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -25,20 +26,23 @@ class Checkpoint(NamedTuple):
     revision: str
     max_tokens: int
     pairs: bool
+    int8: bool = True
 
 
 # The bank stores this model's vectors, so another needs a migration.
 EMBEDDING = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 128, False)
 RELEVANCE = Checkpoint("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 192, True)
+# In int8 this one saves only a third of its time, and tells refuted from supported less well.
 ENTAILMENT = Checkpoint(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 256, True
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 256, True, int8=False
 )
 
 
 class PublicModel:
     def __init__(self, checkpoint: Checkpoint, device: Device, threads: int) -> None:
         self._device, self._threads = device, threads
-        self._name = f"{checkpoint.name.partition('/')[2]}-{checkpoint.revision[:8]}-{checkpoint.max_tokens}"
+        name, bits = checkpoint.name.partition("/")[2], 8 if checkpoint.int8 else 32
+        self._name = f"{name}-{checkpoint.revision[:8]}-{checkpoint.max_tokens}-{bits}"
         self._source = partial(_source, checkpoint)
 
     def __call__(self, inputs: Sequence[str] | Sequence[Pair]) -> Floats:
@@ -87,4 +91,5 @@ class PublicModels:
 def _source(checkpoint: Checkpoint) -> Source:
     from detectors.pretrained.networks import load_source
 
-    return load_source(checkpoint.name, checkpoint.revision, checkpoint.max_tokens, pairs=checkpoint.pairs)
+    source = load_source(checkpoint.name, checkpoint.revision, checkpoint.max_tokens, pairs=checkpoint.pairs)
+    return source if checkpoint.int8 else replace(source, ranges=dict)

@@ -127,7 +127,8 @@ class Matcher:
                 Match(
                     **vars(self._bank.checks[candidate.claim]),
                     score=round(candidate.score, 3),
-                    confident=candidate in stance_of and (candidate.score >= _CONFIDENT or stance_of[candidate] == "asserts"),
+                    confident=candidate in stance_of
+                    and (candidate.score >= _CONFIDENT or stance_of[candidate] == "asserts"),
                     stance=stance_of.get(candidate),
                 )
                 for candidate in own
@@ -144,7 +145,9 @@ class Matcher:
         for start in range(0, len(pieces), _PIECES_A_PRODUCT):
             rows = slice(start, start + _PIECES_A_PRODUCT)
             lexical = self._bank.lexical.scores([piece.text for piece in pieces[rows]]).toarray()
-            for piece, scores in zip(pieces[rows], vectors[rows] @ self._bank.vectors.T + _BM25_WEIGHT * lexical, strict=True):
+            for piece, scores in zip(
+                pieces[rows], vectors[rows] @ self._bank.vectors.T + _BM25_WEIGHT * lexical, strict=True
+            ):
                 claims = _highest(scores)
                 least = max(_WORTH_READING, scores[claims[0]] - _READING_MARGIN)
                 for claim in claims:

@@ -1,4 +1,4 @@
-"""What a post does with a claim. Set phrases decide first, since entailment takes a quoted claim for an asserted one."""
+"""What a post does with a claim. Set phrases decide first: entailment takes quoting for asserting."""
 
 import re
 from collections.abc import Sequence
@@ -21,16 +21,17 @@ _SET_PHRASES: dict[Stance, re.Pattern[str]] = {
     "denies": _any_of(
         rf"""myths?, debunk\w*, fact.?check(?:ed)?, bogus, baseless, unfounded, misconceptions?, urban legend,
         [md]isinformation, falsely, wrongly, false claims?, (?:not|isn't) true, nope, old wives,
-        (?:no|zero|any) (?:\w+ )?(?:evidence|proof|link|truth), don't (?:fall for|believe th\w+), stop (?:saying|sharing),
+        (?:no|zero|any) (?:\w+ )?(?:evidence|proof|link|truth), don't (?:fall for|believe th\w+),
+        stop (?:saying|sharing), (?<= /)s$,
         (?:this|that|it)(?: is|'s) (?:\w+ ){{0,2}}{_FALSE}\s*(?=[.,:]|$), ^{_FALSE}(?: news)?\s*(?=[.:-]),
-        (?<=[.:-] ){_FALSE}(?=\.|$), ^no(?=,), ^(?:ah|oh) (?:yes|sure|right), ^(?:yeah )?(?:sure|right)(?=,), (?<= /)s$"""
+        (?<=[.:-] ){_FALSE}(?=\.|$), ^no(?=,), ^(?:ah|oh) (?:yes|sure|right), ^(?:yeah )?(?:sure|right)(?=,)"""
     ),
     "questions": _any_of(
         """is (?:it|this|that) (?:\\w+ )?true, wondering, whether, (?:can|could|does|did) (?:some|any)(?:one|body),
         (?:honest|genuine|serious|dumb|stupid) question, true or false, should i, (?:curious|know|sure) if"""
     ),
     "reports": _any_of(
-        """claim(?:s|ed|ing)?, believ(?:es|ed|ing|ers), (?:who|they|people|still|many|some) (?:believe|thinks?|thought),
+        """claim(?:s|ed|ing)?, believ(?:es|ed|ing|ers), (?:who|they|people|still|many|some) (?:believe|thinks?),
         (?:belief|idea|notion|statement|theory|story) that, thinks, rumou?rs?, alleg\\w+, contends?, insists?, purport\\w+,
         conspiracy theor\\w+, circulat\\w+, (?:going|gone|went) viral, (?:doing|making) the rounds, going around,
         (?:posts?|videos?|messages?|memes?|graphic|notice|leaflets?) (?:\\w+ )?(?:saying|stating|promoting|linking),
@@ -45,7 +46,7 @@ _NEGATION = re.compile(rf"\b(?:no|not|never|nobody|nothing|none|neither|cannot|z
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014!", "''\"\"--.")
 _FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|[\s.!]+$", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
-_ENTAILED, _CONTRADICTED = 0.7, 0.5
+_ENTAILED, _CONTRADICTED = 0.8, 0.5
 _REMEMBERED_PAIRS = 8192
 
 

@@ -22,7 +22,7 @@ class Level(StrEnum):
     """For precision: passages with the subject, predicate and object."""
 
 
-_LIMITS = {Level.ENTITY: 30, Level.KEYWORD: 30, Level.RELATION: 10}
+_LIMITS = {Level.ENTITY: 30, Level.KEYWORD: 60, Level.RELATION: 10}
 
 
 def rarities(index: Index, statements: Sequence[Statement]) -> dict[str, float]:

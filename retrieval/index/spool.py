@@ -36,9 +36,7 @@ def fill(folder: Path, pages: Iterable[Page | None], executor: Executor) -> Coun
         for name, count in vars(pending.popleft().result()).items():
             setattr(total, name, getattr(total, name) + count)
 
-    chunks = constrained_batches(
-        pages, _CHUNK_CHARACTERS, _CHUNK_PAGES, lambda page: len(page.text) if page else 0, False
-    )
+    chunks = constrained_batches(pages, _CHUNK_CHARACTERS, _CHUNK_PAGES, _characters, strict=False)
     for number, chunk in enumerate(chunks):
         pending.append(executor.submit(_write_chunk, folder / f"{number:08}.gz", chunk))
         if len(pending) > _CHUNKS_IN_HAND:
@@ -57,6 +55,10 @@ def read_chunk(path: Path) -> Pages:
         file.readline()
         pages = orjson.loads(file.read())
     return {key: [Entry(Passage(*passage), *terms) for passage, *terms in entries] for key, entries in pages.items()}
+
+
+def _characters(page: Page | None) -> int:
+    return len(page.text) if page else 0
 
 
 def _write_chunk(path: Path, chunk: tuple[Page | None, ...]) -> Counts:

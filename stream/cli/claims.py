@@ -35,17 +35,16 @@ def add(
     device: flags.DeviceFlag = None,
 ) -> None:
     """Add fact-checks, all or none. One with the same id is replaced. Running workers pick them up."""
-    from stream.sources.fact_checks import read_fact_checks
+    from stream.sources.fact_checks import read_fact_checks, refuse
 
-    def on_bad(problem: str) -> None:
-        if not skip_bad:
-            raise SourceError(f"{problem}; nothing was added. Correct it, or pass --skip-bad")
+    def skip(problem: str) -> None:
         print(printable(f"tocsin: skipped {problem}"), file=sys.stderr)
 
     settings = flags.start(device=device)
     if rating and rating_of(rating) == "unknown":
         raise SettingsError("--rating takes false, misleading, mixed, unproven or true")
-    checks = read_fact_checks(files, ReadOptions(encoding, None, FACT_CHECKS.parse_map(columns or [])), rating, on_bad)
+    options = ReadOptions(encoding, None, FACT_CHECKS.parse_map(columns or []))
+    checks = read_fact_checks(files, options, rating, skip if skip_bad else refuse)
     if not checks:
         raise SourceError("found no fact-check to add")
     new, replaced, total = add_claims(settings, checks)
@@ -64,8 +63,8 @@ def add_claims(settings: Settings, checks: Sequence[FactCheck]) -> tuple[int, in
     """How many were new, how many replaced another, and how many the bank now has."""
     import numpy as np
     from more_itertools import chunked
-    from retrieval.bank.matcher import bank_text
 
+    from retrieval.bank.matcher import bank_text
     from stream.knowledge import public_models
     from stream.store.bank import BankStore
     from stream.store.database import open_store

@@ -93,6 +93,19 @@ def lexicon(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")]
     rebuild_lexicon(corpora, exclude or [], out)
 
 
+@app.command()
+def verdict(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")], exclude: Exclude = None) -> None:
+    """Rebuild the calibration of verdicts."""
+    from detectors.training.default import excluded_keys
+    from retrieval.evidence.calibration import fit, read_claims
+    from stream.knowledge import public_models
+
+    settings = flags.start()
+    with progress_bar() as bar:
+        read = read_claims(corpora, excluded_keys(exclude or []), public_models(settings, settings.cores), bar.track)
+    out.write_text(fit(read).model_dump_json() + "\n")
+
+
 def _train(data: "TrainingData", options: TrainingOptions, settings: Settings, out: Path) -> None:
     from detectors.training.pipeline import train_model
     from stream.cli.evaluate import measure_by_source, print_metrics

@@ -22,10 +22,17 @@ _MAX_CHARACTERS = 400_000_000
 _CONTENT = re.compile(r"[^\s\ufeff]")
 
 
+def refuse(problem: str) -> None:
+    raise SourceError(f"{problem}; nothing was added. Correct it, or pass --skip-bad")
+
+
 def read_fact_checks(
-    paths: Sequence[Path], options: ReadOptions, default_rating: str | None, on_bad: Callable[[str], None]
+    paths: Sequence[Path],
+    options: ReadOptions,
+    default_rating: str | None = None,
+    on_bad: Callable[[str], None] = refuse,
 ) -> list[FactCheck]:
-    """Each once. `on_bad` hears of each record that cannot be used, and may raise."""
+    """Each once. `on_bad` hears of each record that cannot be used."""
     found: dict[str, FactCheck] = {}
     for path in paths:
         for place, record in read_file(path, partial(_records, options)):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from more_itertools import chunked
-from retrieval.bank.matcher import Bank
 from sqlalchemy import ColumnElement, select, tuple_
 
+from retrieval.bank.matcher import Bank
 from stream.records.fields import MAX_TEXT_CHARACTERS
 from stream.records.inputs import Author, Post
 from stream.records.internal import Origin, Received

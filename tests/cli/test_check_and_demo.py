@@ -24,9 +24,10 @@ def test_check_refuses_a_text_past_the_limit(tocsin):
     assert "at most 100000 characters" in line
 
 
-def test_the_demo_prints_its_three_alerts_and_says_that_they_are_invented(tocsin, tmp_path):
+def test_the_demo_prints_its_alerts_with_evidence_and_leaves_the_users_bank_and_index_alone(tocsin, tmp_path):
     printed = tocsin("demo", "--no-serve").stdout
-    assert (printed.count("ALERT"), "invented" in printed) == (3, True)
+    assert (printed.count("ALERT"), "invented" in printed) == (4, True)
+    assert all(words in " ".join(printed.split()) for words in ("Sample Checks", '(sample page)" contradicts it'))
     assert list(tmp_path.iterdir()) == []
 
 

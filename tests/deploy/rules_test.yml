@@ -6,6 +6,7 @@ tests:
       - {series: 'tocsin_ready{stage="features", instance="a"}', values: 0x30}
       - {series: 'tocsin_ready{stage="features", instance="b"}', values: 1x30}
       - {series: 'tocsin_ready{stage="detect"}', values: 1x30}
+      - {series: 'tocsin_ready{stage="evidence"}', values: 1x30}
       - {series: 'tocsin_dead_letters_total{stage="read"}', values: 0+1x30}
       - {series: 'tocsin_dead_letters_total{stage="detect"}', values: 0x20 1x10}
       - {series: 'tocsin_records_total{stage="features"}', values: 0+1000x30}

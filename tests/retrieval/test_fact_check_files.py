@@ -33,14 +33,10 @@ FILES = {
 }
 
 
-def refuse(problem):
-    raise TocsinError(problem)
-
-
-def read(name, content=None, on_bad=refuse, **options):
+def read(name, content=None, **options):
     if content is not None:
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_fact_checks([Path(name)], ReadOptions(**options), None, on_bad)
+    return read_fact_checks([Path(name)], ReadOptions(**options))
 
 
 @pytest.mark.parametrize("name", FILES)

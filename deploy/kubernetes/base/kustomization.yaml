@@ -1,4 +1,4 @@
-# Needs KEDA, and a Secret named tocsin with TOCSIN_DATABASE and any TOCSIN_KAFKA_* credentials.
+# Needs KEDA, and a Secret named tocsin with TOCSIN_DATABASE, TOCSIN_ELASTICSEARCH and any TOCSIN_KAFKA_* credentials.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [workers.yaml, scaling.yaml, topics.yaml]

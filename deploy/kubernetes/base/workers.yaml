@@ -29,8 +29,8 @@ spec:
         - name: tocsin
           args: [worker, --stages, detect]
           resources:
-            requests: {cpu: "4", memory: 3Gi}
-            limits: {cpu: "4", memory: 3Gi}
+            requests: {cpu: "4", memory: 8Gi}
+            limits: {cpu: "4", memory: 8Gi}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -50,3 +50,21 @@ spec:
           resources:
             requests: {cpu: "2", memory: 1Gi}
             limits: {cpu: "2", memory: 1Gi}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: tocsin-evidence}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app: tocsin, stage: evidence}
+  template:
+    metadata:
+      labels: {app: tocsin, stage: evidence}
+    spec:
+      containers:
+        - name: tocsin
+          args: [worker, --stages, evidence]
+          resources:
+            requests: {cpu: "2", memory: 3Gi}
+            limits: {cpu: "2", memory: 3Gi}

@@ -24,7 +24,7 @@ def test_stages_run_apart_and_a_stopped_stage_holds_back_the_one_before(live):
     live.send(chatter(50, start=50))
     until(lambda: 'tocsin_lag_messages{stage="features"} 50' in features.get("/metrics")[1])
     assert (live.count("featured"), live.count("scores")) == (passed_on, 0)
-    live.worker("--stages", "detect,rank")
+    live.worker("--stages", "detect,rank,evidence")
     live.drain()
     assert len(live.read("scores")) == 100
     with live.cluster() as cluster:
