@@ -39,7 +39,7 @@ def read_file(
         with path.open("rb") as raw:
             for member, file in _members(path, raw):
                 place = f"{member} in {path}" if member else str(path)
-                buffered = io.BufferedReader(cast(io.RawIOBase, file), _BUFFER_BYTES)
+                buffered: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, file), _BUFFER_BYTES)
                 if buffered.peek().startswith(codecs.BOM_UTF8):
                     buffered.read(len(codecs.BOM_UTF8))
                 for item in read(buffered):
@@ -61,7 +61,7 @@ def first_byte(file: io.BufferedReader) -> bytes:
 
 def _members(path: Path, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
     suffixes = [suffix.lower() for suffix in path.suffixes[-2:]] or [""]
-    file = _DECOMPRESSORS.get(suffixes[-1], lambda plain: plain)(raw)
+    file = _DECOMPRESSORS[suffixes[-1]](raw) if suffixes[-1] in _DECOMPRESSORS else raw
     if suffixes[-1] == ".zip":
         with zipfile.ZipFile(raw) as archive:
             yield from ((name, archive.open(name)) for name in sorted(archive.namelist()) if _holds_data(name))

@@ -8,7 +8,7 @@ Rating = Literal["false", "misleading", "mixed", "unproven", "true", "unknown"]
 Stance = Literal["asserts", "denies", "questions", "reports", "related"]
 Verdict = Literal["supported", "refuted", "not_enough_evidence"]
 
-FLAGGING_RATINGS = ("false", "misleading")
+FLAGGING_RATINGS: tuple[Rating, ...] = ("false", "misleading")
 
 
 class FactCheck(BaseModel):

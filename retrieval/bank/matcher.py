@@ -141,7 +141,7 @@ class Matcher:
         return all(len(terms_of(text)) >= _FEWEST_TERMS for text in texts)
 
     def _candidates(self, pieces: Sequence[Piece]) -> list[_Candidate]:
-        vectors, candidates, worth_reading = self._models.embed([piece.text for piece in pieces]), [], []
+        vectors, candidates, worth_reading = self._models.embed([own.text for own in pieces]), list[_Candidate](), []
         for start in range(0, len(pieces), _PIECES_A_PRODUCT):
             rows = slice(start, start + _PIECES_A_PRODUCT)
             lexical = self._bank.lexical.scores([piece.text for piece in pieces[rows]]).toarray()

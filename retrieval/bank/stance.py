@@ -32,10 +32,10 @@ _SET_PHRASES: dict[Stance, re.Pattern[str]] = {
     ),
     "reports": _any_of(
         """claim(?:s|ed|ing)?, believ(?:es|ed|ing|ers), (?:who|they|people|still|many|some) (?:believe|thinks?),
-        (?:belief|idea|notion|statement|theory|story) that, thinks, rumou?rs?, alleg\\w+, contends?, insists?, purport\\w+,
-        conspiracy theor\\w+, circulat\\w+, (?:going|gone|went) viral, (?:doing|making) the rounds, going around,
+        (?:belief|idea|notion|statement|theory|story) that, thinks, rumou?rs?, alleg\\w+, contends?, insists?,
+        purport\\w+, conspiracy theor\\w+, circulat\\w+, (?:going|gone|went) viral, (?:doing|making) the rounds,
         (?:posts?|videos?|messages?|memes?|graphic|notice|leaflets?) (?:\\w+ )?(?:saying|stating|promoting|linking),
-        poll(?:ed|ing)?, survey(?:ed)?"""
+        going around, poll(?:ed|ing)?, survey(?:ed)?"""
     ),
 }
 _YES_OR_NO_QUESTION = re.compile(

@@ -22,7 +22,7 @@ from retrieval.records import Verdict
 _MOST_CLAIMS = {"climate_fever": 700, "fool_me_twice": 450}
 # The page of one FoolMeTwice claim in so many is left out, to show what off-topic evidence looks like.
 _LEFT_OUT = 5
-_THRESHOLDS: dict[Verdict, float] = {"refuted": 0.7, "supported": 0.7}
+_THRESHOLDS: dict[Verdict, float] = {"refuted": 0.65, "supported": 0.68}
 
 Batches = list[list[LabelledClaim]]
 
