@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +22,13 @@ from retrieval.terms import terms_of
 _BM25_WEIGHT, _RELEVANCE_WEIGHT = 0.008, 0.025
 _LEAST_RELEVANCE = -11.0
 _CONFIDENT = 0.91
-# From here a post's stance is read, and one that entails the claim is a confident match too.
-_NEAR = 0.65
-# The cross-encoder reads the best few, if they are this good without it and this close to the best.
-_CANDIDATES, _WORTH_READING, _READING_MARGIN = 8, 0.55, 0.25
-# In the stream a post is embedded only with this BM25 score, or this share of a claim's weight.
-_GATE_BM25, _GATE_SHARE = 18, 0.45
-_SHOWN, _MOST_CONFIDENT, _CONFIDENT_MARGIN = 5, 3, 0.1
+# The cross-encoder reads the claims within this of both the best and the bank's `near`.
+_READING_MARGIN = 0.15
+# A post also passes the gate with this share of a short claim's weight.
+_GATE_SHARE = 0.45
+_SHOWN = 5
+# Stance is read for the best claim, and for others that may be the same one from another fact-checker.
+_MOST_STANCES, _STANCE_MARGIN = 3, 0.05
 _PIECES_A_POST, _PIECES_A_PRODUCT = 3, 64
 _FEWEST_TERMS = 2
 
@@ -55,6 +56,12 @@ class Piece(NamedTuple):
 class Bank:
     def __init__(self, checks: Sequence[FactCheck], vectors: Floats) -> None:
         self.checks, self.vectors, self.lexical = checks, vectors, Lexical(map(bank_text, checks))
+        # The best chance likeness grows with the bank, and the work that it would cause with it.
+        size = log(max(1, len(checks)))
+        self.gate = max(5.0, 2 * size)
+        """In the stream, a post is embedded from this BM25 score."""
+        self.near = min(max(0.5, 0.35 + 0.045 * size), 0.72)
+        """From this score a post's stance is read, and one that entails the claim is a confident match."""
 
     def resemble(self, texts: Sequence[str], claim_ids: Collection[str]) -> list[bool]:
         """Whether each post shares enough words with one of these claims to be matched in the stream."""
@@ -78,7 +85,7 @@ class Bank:
         if not (pieces and self.checks):
             return np.zeros(len(pieces))
         scores: csr_array = self.lexical.scores([piece.text for piece in pieces])
-        needed = np.minimum(_GATE_BM25, _GATE_SHARE * self.lexical.totals[scores.indices])
+        needed = np.minimum(self.gate, _GATE_SHARE * self.lexical.totals[scores.indices])
         scores.data *= (1 if among is None else among[scores.indices]) / needed
         return np.asarray(scores.max(1).toarray())
 
@@ -117,8 +124,8 @@ class Matcher:
         near = [
             candidate
             for own in ranked
-            for candidate in own[:_MOST_CONFIDENT]
-            if candidate.score >= max(_NEAR, own[0].score - _CONFIDENT_MARGIN) and self._says_enough(candidate)
+            for candidate in own[:_MOST_STANCES]
+            if candidate.score >= max(self._bank.near, own[0].score - _STANCE_MARGIN) and self._says_enough(candidate)
         ]
         pairs = [(own.piece.text, self._bank.checks[own.claim].claim) for own in near]
         stance_of = dict(zip(near, self._stances(pairs), strict=True))
@@ -149,7 +156,7 @@ class Matcher:
                 pieces[rows], vectors[rows] @ self._bank.vectors.T + _BM25_WEIGHT * lexical, strict=True
             ):
                 claims = _highest(scores)
-                least = max(_WORTH_READING, scores[claims[0]] - _READING_MARGIN)
+                least = max(self._bank.near, scores[claims[0]]) - _READING_MARGIN
                 for claim in claims:
                     if scores[claim] >= least:
                         worth_reading.append(len(candidates))
@@ -171,6 +178,6 @@ def _pieces(texts: Sequence[str]) -> list[Piece]:
 
 def _highest(scores: Floats) -> list[int]:
     """Best first, and equals in the bank's order."""
-    least = np.partition(scores, -min(_CANDIDATES, len(scores)))[-min(_CANDIDATES, len(scores))]
-    claims = np.flatnonzero(scores >= least)
-    return list(claims[np.argsort(-scores[claims], kind="stable")][:_CANDIDATES].tolist())
+    count = min(_SHOWN, len(scores))
+    claims = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+    return list(claims[np.argsort(-scores[claims], kind="stable")][:count].tolist())

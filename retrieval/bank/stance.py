@@ -27,26 +27,29 @@ _SET_PHRASES: dict[Stance, re.Pattern[str]] = {
         (?<=[.:-] ){_FALSE}(?=\.|$), ^no(?=,), ^(?:ah|oh) (?:yes|sure|right), ^(?:yeah )?(?:sure|right)(?=,)"""
     ),
     "questions": _any_of(
-        """is (?:it|this|that) (?:\\w+ )?true, wondering, whether, (?:can|could|does|did) (?:some|any)(?:one|body),
-        (?:honest|genuine|serious|dumb|stupid) question, true or false, should i, (?:curious|know|sure) if"""
+        r"""is (?:it|this|that) (?:\w+ )?true, wondering, whether, (?:can|could|does|did) (?:some|any)(?:one|body),
+        (?:honest|genuine|serious|dumb|stupid|silly|quick) (?:question|q), true or false, should i, asking (?:if|for),
+        (?:curious|know|sure|wonder|confirm) if, (?:^|(?<=but )|(?<=so ))(?:is|are|does|did)(?! not)(?=[^.?]*$)"""
     ),
     "reports": _any_of(
-        """claim(?:s|ed|ing)?, believ(?:es|ed|ing|ers), (?:who|they|people|still|many|some) (?:believe|thinks?),
-        (?:belief|idea|notion|statement|theory|story) that, thinks, rumou?rs?, alleg\\w+, contends?, insists?,
-        purport\\w+, conspiracy theor\\w+, circulat\\w+, (?:going|gone|went) viral, (?:doing|making) the rounds,
-        (?:posts?|videos?|messages?|memes?|graphic|notice|leaflets?) (?:\\w+ )?(?:saying|stating|promoting|linking),
-        going around, poll(?:ed|ing)?, survey(?:ed)?"""
+        r"""claim(?:s|ed|ing)?, believ(?:es|ed|ing|ers), (?:who|they|people|still|many|some) (?:believe|thinks?),
+        (?:belief|idea|notion|statement|theory|story) that, thinks, convinced, rumou?rs?, alleg\w+, contends?,
+        insist\w*, purport\w+, suggesting, conspiracy theor\w+, circulat\w+, viral (?:post|video|message|clip|image)s?,
+        (?:going|gone|went) viral, (?:doing|making) the rounds, going around, spreading (?:on|online), been shared,
+        (?:post|video|message|meme|graphic|image|notice|leaflet|flyer|email|user|clip)s?(?: \w+){0,3} (?:saying|says?),
+        (?:post|video|message|meme|graphic|image|notice|leaflet|flyer|email)s? (?:stat|promot|link|tell|warn|blam)ing,
+        poll(?:ed|ing)?, survey(?:ed)?, respondents, callers?, describe[ds]"""
     ),
 }
 _YES_OR_NO_QUESTION = re.compile(
     r"(?:^|[,:.?] |\b(?:but|so) )(?:is|are|was|were|do|does|did|can|could|has|have|will|would|should) [^?.]*\?"
 )
-_QUOTATION = re.compile(r'"([^"]+)"')
+_QUOTATION = re.compile(r'"([^" ]+(?: [^" ]+){2,})"')
 _NEGATION = re.compile(rf"\b(?:no|not|never|nobody|nothing|none|neither|cannot|zero|{_FALSE})\b|n'?t\b")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014!", "''\"\"--.")
 _FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|[\s.!]+$", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
-_ENTAILED, _CONTRADICTED = 0.8, 0.5
+_ENTAILED, _CONTRADICTED = 0.85, 0.5
 _REMEMBERED_PAIRS = 8192
 
 
@@ -86,6 +89,6 @@ def _evident(post: str, claim: str) -> Stance | None:
         return "questions"
     if _WORD.findall(post) == _WORD.findall(claim):
         return "questions" if post.endswith("?") else "asserts"
-    if '"' not in claim and any(2 * shared(quoted) > len(terms) for quoted in _QUOTATION.findall(post)):
+    if '"' not in claim and any(2 * shared(quoted) > shared(post) for quoted in _QUOTATION.findall(post)):
         return "reports"
     return None

@@ -54,7 +54,7 @@ def test_a_flood_is_one_alert_with_few_events_and_a_final_count():
 
 def test_deletes_replace_the_claim_and_retract_an_alert_that_falls_below_its_rule():
     results = run([post(name, claim="x") for name in "abcd"] + [event("delete", id=name) for name in "acbd"])
-    assert [(a.status, a.claim, a.reasons[1:-1]) for a in results.alerts[1:]] == [
+    assert [(a.status, a.claim, a.reasons[1:2]) for a in results.alerts[1:]] == [
         ("updated", "x by b", ["words of b"]),
         ("retracted", "x by b", ["words of b"]),
     ]

@@ -30,7 +30,7 @@ def test_a_failed_batch_leaves_neither_rows_nor_alerts(store):
     def fail():
         with store.transaction() as ledger:
             ledger.posts.get("a").text = "half done"
-            ledger.alert_events.append(bring_up_to_date(ledger.narratives.get("x"), 0))
+            ledger.alert_events.append(bring_up_to_date(ledger.narratives.get("x"), 0, ""))
             ledger.flush()
             raise RuntimeError
 
@@ -43,12 +43,12 @@ def test_a_failed_batch_leaves_neither_rows_nor_alerts(store):
 
 def test_an_alert_waits_under_the_same_id_until_it_is_published(store):
     with store.transaction() as ledger:
-        ledger.alert_events.append(alert := bring_up_to_date(ledger.narratives.get("x"), 0))
+        ledger.alert_events.append(alert := bring_up_to_date(ledger.narratives.get("x"), 0, ""))
     assert store.unpublished_alerts() == store.unpublished_alerts() == [alert]
     store.mark_published([alert])
     assert store.unpublished_alerts() == []
     with store.transaction() as ledger:
-        ledger.alert_events.append(later := bring_up_to_date(ledger.narratives.get("x"), 0))
+        ledger.alert_events.append(later := bring_up_to_date(ledger.narratives.get("x"), 0, ""))
     # As a worker that lost its partition might, long after.
     store.mark_published([alert])
     assert store.unpublished_alerts() == [later]
