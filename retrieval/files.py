@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -23,7 +24,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".tgz": gzip.open,
     ".xz": lzma.open,
 }
-_MEMBER_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xml", ".csv", ".tsv")
+_MEMBER_SUFFIXES = (".json", ".jsonld", ".jsonl", ".ndjson", ".xml", ".csv", ".tsv")
 _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
 _BUFFER_BYTES = 1 << 16
 
@@ -37,7 +38,7 @@ def read_file(
     place = str(path)
     try:
         with path.open("rb") as raw:
-            for member, file in _members(path, raw):
+            for member, file in _members(path.name, raw):
                 place = f"{member} in {path}" if member else str(path)
                 buffered: io.BufferedReader = io.BufferedReader(cast(io.RawIOBase, file), _BUFFER_BYTES)
                 if buffered.peek().startswith(codecs.BOM_UTF8):
@@ -59,17 +60,22 @@ def first_byte(file: io.BufferedReader) -> bytes:
     return file.peek().lstrip()[:1]
 
 
-def _members(path: Path, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    suffixes = [suffix.lower() for suffix in path.suffixes[-2:]] or [""]
-    file = _DECOMPRESSORS[suffixes[-1]](raw) if suffixes[-1] in _DECOMPRESSORS else raw
-    if suffixes[-1] == ".zip":
+def _members(name: str, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    file = _decompressed(name, raw)
+    if name.lower().endswith(".zip"):
         with zipfile.ZipFile(raw) as archive:
-            yield from ((name, archive.open(name)) for name in sorted(archive.namelist()) if _holds_data(name))
-    elif {".tar", ".tgz"} & set(suffixes):
+            for member in filter(_holds_data, sorted(archive.namelist())):
+                try:
+                    content = archive.open(member)
+                # An encrypted member, or one compressed in a way that Python cannot read.
+                except RuntimeError as error:
+                    raise InputError(f"{first_line(error)}; unpack it first") from None
+                yield member, _decompressed(member, content)
+    elif re.search(r"\.(tgz|tar(\.\w+)?)$", name.lower()):
         with tarfile.open(fileobj=file) as members:
-            for member in members:
-                if _holds_data(member.name) and (content := members.extractfile(member)):
-                    yield member.name, content
+            for entry in members:
+                if _holds_data(entry.name) and (packed := members.extractfile(entry)):
+                    yield entry.name, _decompressed(entry.name, packed)
         # The checksum comes after the last member.
         while file.read(_BUFFER_BYTES):
             pass
@@ -77,6 +83,11 @@ def _members(path: Path, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
         yield "", file
 
 
+def _decompressed(name: str, raw: IO[bytes]) -> IO[bytes]:
+    decompress = _DECOMPRESSORS.get(PurePosixPath(name).suffix.lower())
+    return decompress(raw) if decompress else raw
+
+
 def _holds_data(name: str) -> bool:
-    member = PurePosixPath(name)
-    return member.suffix in _MEMBER_SUFFIXES and not member.name.startswith(".")
+    member = PurePosixPath(name.lower())
+    return not member.name.startswith(".") and any(suffix in _MEMBER_SUFFIXES for suffix in member.suffixes[-2:])

@@ -24,3 +24,9 @@ _ANALYZER = (
 def terms_of(text: str) -> list[str]:
     """Stems in lower case, without accents or stop words."""
     return _ANALYZER.analyze(text)
+
+
+def share_of_terms(text: str, other: str) -> float:
+    """How many of the text's terms the other has."""
+    terms = set(terms_of(text))
+    return len(terms.intersection(terms_of(other))) / max(1, len(terms))

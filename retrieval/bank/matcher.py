@@ -13,10 +13,10 @@ from detectors.pretrained.models import PublicModels
 from detectors.text.cleaning import clean
 from detectors.text.lookalikes import canonical
 from retrieval.bank.lexical import Lexical
-from retrieval.bank.stance import StanceReader
-from retrieval.records import FactCheck, Match
+from retrieval.bank.stance import Mention, StanceReader
+from retrieval.records import FactCheck, Match, Stance
 from retrieval.sentences import passages_of
-from retrieval.terms import terms_of
+from retrieval.terms import share_of_terms, terms_of
 
 # A score is the cosine of the embeddings plus these multiples of BM25 and of the cross-encoder's logit.
 _BM25_WEIGHT, _RELEVANCE_WEIGHT = 0.008, 0.025
@@ -27,7 +27,8 @@ _READING_MARGIN = 0.15
 # A post also passes the gate with this share of a short claim's weight.
 _GATE_SHARE = 0.45
 _SHOWN = 5
-# Stance is read for the best claim, and for others that may be the same one from another fact-checker.
+_ENTAILED, _ENTAILED_IF_CONFIDENT = 0.85, 0.5
+_SAME_WORDS = 0.5
 _MOST_STANCES, _STANCE_MARGIN = 3, 0.05
 _PIECES_A_POST, _PIECES_A_PRODUCT = 3, 64
 _FEWEST_TERMS = 2
@@ -51,6 +52,7 @@ class Piece(NamedTuple):
 
     post: int
     text: str
+    around: str
 
 
 class Bank:
@@ -106,10 +108,7 @@ class Matcher:
         return self._matches(texts, [True] * len(texts))
 
     def telling(self, texts: Sequence[str], suspect: Sequence[bool]) -> list[list[Match]]:
-        """For the stream: the confident matches, and the near ones that speak for a suspect post.
-
-        A suspect post is embedded even if it shares few words with any claim.
-        """
+        """For the stream: the matches that bear on a post's score. A suspect post is embedded whatever its words."""
         return [
             [match for match in own if match.confident or (suspected and match.stance not in (None, "related"))]
             for own, suspected in zip(self._matches(texts, suspect), suspect, strict=True)
@@ -120,31 +119,33 @@ class Matcher:
         for candidate in sorted(self._candidates(self._bank.select(texts, regardless)), key=lambda own: -own.score):
             if len(own := best[candidate.piece.post]) < _SHOWN:
                 own.setdefault(candidate.claim, candidate)
-        ranked = [list(own.values()) for own in best]
-        near = [
-            candidate
-            for own in ranked
-            for candidate in own[:_MOST_STANCES]
-            if candidate.score >= max(self._bank.near, own[0].score - _STANCE_MARGIN) and self._says_enough(candidate)
-        ]
-        pairs = [(own.piece.text, self._bank.checks[own.claim].claim) for own in near]
-        stance_of = dict(zip(near, self._stances(pairs), strict=True))
-        return [
-            [
-                Match(
-                    **vars(self._bank.checks[candidate.claim]),
-                    score=round(candidate.score, 3),
-                    confident=candidate in stance_of
-                    and (candidate.score >= _CONFIDENT or stance_of[candidate] == "asserts"),
-                    stance=stance_of.get(candidate),
-                )
-                for candidate in own
-            ]
-            for own in ranked
-        ]
+        near = [candidate for own in best for candidate in self._near(list(own.values()))]
+        stances = dict(zip(near, self._stances(list(map(self._mention, near))), strict=True))
+        return [[self._match(candidate, stances.get(candidate)) for candidate in own.values()] for own in best]
+
+    def _near(self, ranked: list[_Candidate]) -> list[_Candidate]:
+        """Those whose stance is read: the confident, the best, and the same claims from other fact-checkers."""
+        least = min(_CONFIDENT, max(self._bank.near, ranked[0].score - _STANCE_MARGIN)) if ranked else 0
+        claims = {self._claim(own) for own in ranked[:_MOST_STANCES] if own.score >= least and self._says_enough(own)}
+        return [own for own in ranked if self._claim(own) in claims]
+
+    def _claim(self, candidate: _Candidate) -> str:
+        return self._bank.checks[candidate.claim].claim
+
+    def _mention(self, candidate: _Candidate) -> Mention:
+        least = _ENTAILED_IF_CONFIDENT if candidate.score >= _CONFIDENT else _ENTAILED
+        return Mention(candidate.piece.text, self._claim(candidate), least, candidate.piece.around)
+
+    def _match(self, candidate: _Candidate, stance: Stance | None) -> Match:
+        confident = stance == "asserts" or (stance is not None and candidate.score >= _CONFIDENT)
+        if stance and not confident and share_of_terms(self._claim(candidate), candidate.piece.text) < _SAME_WORDS:
+            # Whatever it denies or reports may be another claim on the same subject.
+            stance = "related"
+        check = self._bank.checks[candidate.claim]
+        return Match(**vars(check), score=round(candidate.score, 3), confident=confident, stance=stance)
 
     def _says_enough(self, candidate: _Candidate) -> bool:
-        texts = (candidate.piece.text, self._bank.checks[candidate.claim].claim)
+        texts = (candidate.piece.text, self._claim(candidate))
         return all(len(terms_of(text)) >= _FEWEST_TERMS for text in texts)
 
     def _candidates(self, pieces: Sequence[Piece]) -> list[_Candidate]:
@@ -173,7 +174,13 @@ class Matcher:
 
 
 def _pieces(texts: Sequence[str]) -> list[Piece]:
-    return [Piece(post, text) for post, whole in enumerate(texts) for text in passages_of(wording(whole)) if text]
+    pieces = []
+    for post, whole in enumerate(texts):
+        parts = list(filter(None, passages_of(wording(whole))))
+        for place, text in enumerate(parts):
+            around = (own for own in sorted({0, place - 1, place + 1} - {place}) if 0 <= own < len(parts))
+            pieces.append(Piece(post, text, " ".join(parts[own] for own in around)))
+    return pieces
 
 
 def _highest(scores: Floats) -> list[int]:

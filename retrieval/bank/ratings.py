@@ -9,9 +9,9 @@ from retrieval.records import Rating
 
 _PHRASES: dict[Rating, str] = {
     "false": """false, mostly false, fake, fake news, incorrect, inaccurate, wrong, untrue, not true, hoax, scam, myth,
-        fabricated, fabricated content, fabrication, debunked, refuted, pants on fire, four pinocchios, altered,
-        altered photo, altered image, altered video, manipulated, doctored, ai generated, deepfake, misattributed,
-        faux, falso, falsa, falsch, onwaar, fałsz, salah, hoaks,
+        fabricated, fabricated content, fabrication, debunked, refuted, pants on fire, pants fire, four pinocchios,
+        altered, altered photo, altered image, altered video, manipulated, doctored, ai generated, deepfake,
+        misattributed, faux, falso, falsa, falsch, onwaar, fałsz, salah, hoaks,
         خطأ, خاطئ, زائف, كاذب, خبر كاذب, غير صحيح, مفبرك, مزيف, مش حقيقي, معدل, فيديو معدل, صورة معدلة""",
     "misleading": """misleading, partly false, partially false, miscaptioned, false context, out of context,
         distorts the facts, distorted, cherry picks, exaggerates, exaggerated, barely true, three pinocchios,
@@ -41,4 +41,5 @@ _RATING_OF = {_words(phrase): rating for rating, phrases in _PHRASES.items() for
 
 def rating_of(text: str | None) -> Rating:
     lead = _END_OF_RATING.split((text or "").strip(), maxsplit=1)[0]
-    return _RATING_OF.get(_PREAMBLE.sub("", _words(lead)), "unknown")
+    rating = _RATING_OF.get(_PREAMBLE.sub("", _words(lead)), "unknown")
+    return "mixed" if rating == "true" and {"but", "however"}.intersection(_words(text or "").split()) else rating

@@ -31,7 +31,7 @@ def reviews_in(document: Any) -> Iterator[Any]:
     elif container := next((name for name in _CONTAINERS if name in document), None):
         yield from reviews_in(document[container] or [])
     # A web page's graph also describes the page and its publisher, and the API answers {} for no result.
-    elif document and "ClaimReview" in _as_list(document.get("@type", "ClaimReview")):
+    elif document.keys() - {"nextPageToken"} and "ClaimReview" in _as_list(document.get("@type", "ClaimReview")):
         yield document
 
 
@@ -52,7 +52,11 @@ def claim_review_fields(review: Fields) -> Fields:
 def fact_check_of(fields: Fields, default_rating: str | None = None) -> FactCheck:
     """Raises ValueError with the cause. Without an id, the same claim at the same link always gets the same one."""
     texts = {name: _text(name, value) for name, value in fields.items()}
-    claim, url, rating = texts.get("claim"), texts.get("url"), texts.get("rating") or default_rating
+    claim, url, wording = texts.get("claim"), texts.get("url"), texts.get("rating_text")
+    rating = texts.get("rating") or wording or default_rating
+    # An export has both. The checker's own words are kept unless the rating has been corrected.
+    if (wording or rating == "unknown") and rating_of(wording) == rating_of(rating):
+        rating = wording
     if not claim:
         raise ValueError("it has no claim")
     return FactCheck(

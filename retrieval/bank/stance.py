@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -42,44 +43,78 @@ _SET_PHRASES: dict[Stance, re.Pattern[str]] = {
     ),
 }
 _YES_OR_NO_QUESTION = re.compile(
-    r"(?:^|[,:.?] |\b(?:but|so) )(?:is|are|was|were|do|does|did|can|could|has|have|will|would|should) [^?.]*\?"
+    r"(?:^|[,:.?] |\b(?:but|so) )(?:is|are|was|were|do|does|did|can|could|has|have|will|would|should) [^?.]{0,400}\?"
 )
 _QUOTATION = re.compile(r'"([^" ]+(?: [^" ]+){2,})"')
 _NEGATION = re.compile(rf"\b(?:no|not|never|nobody|nothing|none|neither|cannot|zero|{_FALSE})\b|n'?t\b")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014!", "''\"\"--.")
-_FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|[\s.!]+$", re.IGNORECASE)
+_FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|(?<![\s.!])[\s.!]+$", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
-_ENTAILED, _CONTRADICTED = 0.85, 0.5
+# Set phrases that a believer uses.
+_NO_CUE = _any_of(
+    r"""did (?:you|u|y'all) know, whether (?:you|they|or), (?:not|no|isn't|ain't) (?:a |an |just a )?(?:myth|rumou?r|hoax),
+    (?:not|no|isn't) (?:a )?conspiracy theory, (?:call|label|brand)\w* (?:it|this|that|us) (?:as |an? )?\w+(?: theory)?,
+    (?:i|we)(?:'m| am|'re| are)?(?: \w+)? (?:convinced|insist|believed|claim)"""
+)
+_CONTRADICTED = 0.5
 _REMEMBERED_PAIRS = 8192
+
+
+class Mention(NamedTuple):
+    text: str
+    claim: str
+    least_entailment: float
+    """The probability from which the text asserts the claim."""
+    around: str = ""
+    """In a long post, its opening and the neighbouring passages."""
 
 
 class StanceReader:
     def __init__(self, models: PublicModels) -> None:
         self._models = models
-        self._remembered: LRUCache[Pair, Stance] = LRUCache(_REMEMBERED_PAIRS)
+        self._remembered: LRUCache[Pair, list[float]] = LRUCache(_REMEMBERED_PAIRS)
 
-    def __call__(self, posts_and_claims: Sequence[Pair]) -> list[Stance]:
-        pairs = [(_FLOOD_VARIATION.sub("", post), claim) for post, claim in posts_and_claims]
-        known = {pair: self._remembered.get(pair) or _evident(*map(_plain, pair)) for pair in pairs}
-        unknown = [pair for pair, stance in known.items() if stance is None]
-        for pair, probabilities in zip(unknown, np.exp(self._models.entailment(unknown)), strict=True):
-            # Entailment also sees a contradiction in any other fact about the same subject.
-            negated = any(_NEGATION.search(_plain(text)) for text in pair)
-            denies = negated and probabilities[CONTRADICTS] >= _CONTRADICTED
-            stance: Stance = "asserts" if probabilities[ENTAILS] >= _ENTAILED else "denies" if denies else "related"
-            known[pair] = self._remembered[pair] = stance
-        return [known[pair] or "related" for pair in pairs]
+    def __call__(self, mentions: Sequence[Mention]) -> list[Stance]:
+        pairs = [(_FLOOD_VARIATION.sub("", own.text), own.claim) for own in mentions]
+        evident = [_evident(*map(_plain, pair), _plain(own.around)) for pair, own in zip(pairs, mentions, strict=True)]
+        inferred = self._infer([pair for pair, stance in zip(pairs, evident, strict=True) if stance is None])
+        return [
+            stance or _inferred(own, inferred[pair]) for own, pair, stance in zip(mentions, pairs, evident, strict=True)
+        ]
+
+    def _infer(self, pairs: Sequence[Pair]) -> dict[Pair, list[float]]:
+        known = {pair: self._remembered[pair] for pair in pairs if pair in self._remembered}
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        known.update(zip(new, np.exp(self._models.entailment(new)).tolist(), strict=True))
+        self._remembered.update(known)
+        return known
+
+
+def _inferred(mention: Mention, probabilities: list[float]) -> Stance:
+    if probabilities[ENTAILS] >= mention.least_entailment:
+        return "asserts"
+    # Entailment also sees a contradiction in any other fact about the same subject.
+    negated = any(_NEGATION.search(_plain(text)) for text in (mention.text, mention.claim))
+    return "denies" if negated and probabilities[CONTRADICTS] >= _CONTRADICTED else "related"
 
 
 def _plain(text: str) -> str:
     return text.translate(_PLAIN_MARKS).lower().rstrip(".")
 
 
-def _evident(post: str, claim: str) -> Stance | None:
-    for stance, phrases in _SET_PHRASES.items():
-        # A phrase that the claim has too is part of making it.
-        if any(phrase not in claim for phrase in phrases.findall(post)):
-            return stance
+def _by_set_phrase(text: str, claim: str) -> Stance | None:
+    # A phrase that the claim has too is part of making it.
+    found = (own for own, phrases in _SET_PHRASES.items() if any(said not in claim for said in phrases.findall(text)))
+    return next(found, None)
+
+
+def _evident(post: str, claim: str, around: str) -> Stance | None:
+    post, around = (_NO_CUE.sub("-", text) for text in (post, around))
+    if stance := _by_set_phrase(post, claim):
+        return stance
+    # An article may state a claim in order to take it apart, but the phrase may also be about something else.
+    if _by_set_phrase(around, claim):
+        return "related"
     terms = set(terms_of(claim))
 
     def shared(text: str) -> int:

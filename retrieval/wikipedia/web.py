@@ -1,5 +1,6 @@
 """Gets articles from Wikipedia's Action API, and dumps from their server, as Wikimedia asks clients to."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
@@ -82,9 +83,16 @@ def _client(url: str, contact: str | None) -> Iterator[httpx.Client]:
             yield client
     except httpx.HTTPStatusError as error:
         hint = "" if contact or error.response.status_code != httpx.codes.FORBIDDEN else "; set wikipedia_contact"
-        raise InputError(f"{url} answered {error.response.status_code} {error.response.reason_phrase}{hint}") from None
+        raise InputError(
+            f"{_shown(url)} answered {error.response.status_code} {error.response.reason_phrase}{hint}"
+        ) from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise InputError(f"cannot get {url}: {first_line(error)}") from None
+        raise InputError(f"cannot get {_shown(url)}: {first_line(error)}") from None
+
+
+def _shown(url: str) -> str:
+    """Without a password or a token."""
+    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", url)
 
 
 def _query(client: httpx.Client, api: str, selection: dict[str, str]) -> Iterator[Page]:
@@ -107,11 +115,11 @@ def _ask(client: httpx.Client, api: str, parameters: dict[str, str]) -> dict[str
     try:
         answer = dict(response.json())
     except (ValueError, TypeError):
-        raise InputError(f"{api} does not answer as a MediaWiki API does") from None
+        raise InputError(f"{_shown(api)} does not answer as a MediaWiki API does") from None
     if error := answer.get("error"):
         if error.get("code") in ("maxlag", "ratelimited"):
             raise _BusyError(response)
-        raise InputError(f"{api} refused the request: {error.get('info')}")
+        raise InputError(f"{_shown(api)} refused the request: {error.get('info')}")
     return answer
 
 

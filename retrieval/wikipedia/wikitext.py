@@ -15,14 +15,15 @@ _NOT_PROSE = {
 }
 _NOT_A_LINK_IN_TEXT = re.compile(r"\s*(?:file|image|category)\s*:", re.IGNORECASE)
 _LANGUAGE_LINK = re.compile(r"[a-z][a-z-]{1,11}:")
-_RANGE_WORDS = {"to", "and", "or", "by", "x", "-", "\u2013"}
+_NUMBERS = ("convert", "cvt", "val", "frac", "sfrac")
 # Templates that stand for words of a sentence: which of their values to keep, or their fixed text.
 _KEPT_VALUES = {
-    **dict.fromkeys(("nowrap", "nobr", "small", "em", "abbr", "ill", "sic", "val", "math", "mvar"), slice(1)),
+    **dict.fromkeys(("nowrap", "nobr", "small", "em", "abbr", "ill", "sic", "math", "mvar"), slice(1)),
     **dict.fromkeys(("lang", "transl", "transliteration"), slice(-1, None)),
 }
 _FIXED_TEXT = {"nbsp": " ", "snd": " \u2013 ", "ndash": "\u2013", "mdash": "\u2014", "'": "'", "'s": "'s", "co2": "CO2"}
 _PREFIXES = {"as of": "As of ", "circa": "c. ", "c.": "c. ", "us$": "US$"}
+_TAG_PREFIXES = {"br": " ", "sup": "^"}
 _EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
 _LEFT_BY_TEMPLATES = re.compile(r" ?\([ ,;]{0,20}\)|(?<=\()[ ,;]+| (?=[,.;] )")
 _LEFT_BY_BROKEN_MARKUP = re.compile(r"^[|!{}]|\{\{|\}\}|\[\[|\]\]")
@@ -62,7 +63,7 @@ def _node_text(node: Node) -> str:
             return _template_text(node)
         case Tag():
             name = str(node.tag).lower()
-            return "" if name in _NOT_PROSE else " " if name == "br" else _text(node.contents)
+            return "" if name in _NOT_PROSE else _TAG_PREFIXES.get(name, "") + _text(node.contents)
         case Heading():
             return f"\n{'=' * node.level} {_text(node.title).strip()} {'=' * node.level}\n"
         case HTMLEntity():
@@ -75,11 +76,20 @@ def _node_text(node: Node) -> str:
 
 def _template_text(template: Template) -> str:
     name = str(template.name).strip().lower()
-    if name not in ("convert", "cvt") and name not in _KEPT_VALUES and name not in _PREFIXES:
+    if name.startswith("formatnum:"):
+        return _text(template.name).partition(":")[2].strip()
+    if name not in _NUMBERS and name not in _KEPT_VALUES and name not in _PREFIXES:
         return _FIXED_TEXT.get(name, "")
     values = [_text(parameter.value).strip() for parameter in template.params if not parameter.showkey]
     if name in _PREFIXES:
         return _PREFIXES[name] + "".join(values[:1])
     if name in _KEPT_VALUES:
         return "".join(values[_KEPT_VALUES[name]])
-    return " ".join(values[: 4 if _RANGE_WORDS.intersection(values[1:2]) else 2])
+    if name.endswith("frac"):
+        return " ".join([*values[:-2], "/".join(["1", *values][-2:])])
+    if name == "val":
+        named = {str(own.name).strip(): _text(own.value).strip() for own in template.params}
+        parts = (*values[:1], "e" in named and f"\u00d7 10^{named['e']}", named.get("u") or named.get("ul"))
+        return " ".join(part for part in parts if part)
+    # A range or a compound such as feet and inches has a second number, and then a unit.
+    return " ".join(values[: 4 if len(values) > 3 and values[2][:1].isdigit() else 2])

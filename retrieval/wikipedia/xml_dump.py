@@ -38,6 +38,8 @@ def xml_pages(file: IO[bytes]) -> Iterator[Page | None]:
                     root.clear()
     except ParseError as error:
         raise InputError(f"the XML is cut short or malformed ({error})") from None
+    except (LookupError, ValueError) as error:
+        raise InputError(f"the XML is not in UTF-8 ({error})") from None
 
 
 def _name(element: Element) -> str:

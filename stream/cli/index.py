@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from retrieval.errors import InputError
 from stream.cli import flags
 from stream.cli.display import print_rows, progress_bar, total_bytes
 from stream.errors import SettingsError
@@ -42,7 +43,13 @@ def add(
     # A server that is away shows before any download.
     open_index(settings).live_generation()
     downloads = [_download(settings, url) for url in download or []]
-    counts = add_pages(settings, [*(files or []), *downloads], article or [], category or [], rebuild=rebuild)
+    try:
+        counts = add_pages(settings, [*(files or []), *downloads], article or [], category or [], rebuild=rebuild)
+    except InputError as error:
+        # Or the same command would find the damaged file again.
+        for path in (path for path in downloads if str(path) in str(error)):
+            path.unlink(missing_ok=True)
+        raise
     for path in downloads:
         path.unlink(missing_ok=True)
     rows = [("Added", f"{counts.articles:,} articles, in {counts.passages:,} passages")]

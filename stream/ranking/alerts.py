@@ -31,7 +31,10 @@ class AlertRule:
 
 
 def flagging_match(narrative: NarrativeRow) -> Match | None:
-    return next((match for match in _matches(narrative) if match.flags), None)
+    """Where checkers disagree, the classifier may have flagged the posts on its own."""
+    matches = _matches(narrative)
+    disputed = {match.claim for match in matches if match.rating == "true"}
+    return next((match for match in matches if match.flags and match.claim not in disputed), None)
 
 
 def alert_id(narrative: NarrativeRow) -> str:

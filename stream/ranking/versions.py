@@ -27,7 +27,7 @@ def store_version(post: PostRow, scored: Scored) -> bool:
     post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
     post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
     post.narrative_id, post.reasons = scored.narrative_id, score.reasons if score.flagged else None
-    post.matches = [match.model_dump() for match in score.matches] if score.flagged and score.matches else None
+    post.matches = [match.model_dump() for match in score.matches] or None
     # Kept so that the post can be scored again.
     post.lang, author = event.lang, event.author or Author()
     post.followers, post.verified = author.followers, author.verified

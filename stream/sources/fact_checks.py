@@ -20,6 +20,7 @@ from stream.sources.table import read_table
 
 _MAX_CHARACTERS = 400_000_000
 _CONTENT = re.compile(r"[^\s\ufeff]")
+_LINE_END = re.compile(r"[ \r]*\n")
 
 
 def refuse(problem: str) -> None:
@@ -68,11 +69,20 @@ def _records(options: ReadOptions, raw: io.BufferedReader) -> Iterator[tuple[str
 
 
 def _json_records(text: str) -> Iterator[tuple[str, Any]]:
-    """One document, or one after another."""
-    decoder, end, counted, line = json.JSONDecoder(), 0, 0, 1
-    while start := _CONTENT.search(text, end):
-        line, counted = line + text.count("\n", counted, start.start()), start.start()
-        document, end = decoder.raw_decode(text, start.start())
+    """One document, or one after another. After a line that was a whole one, a broken line spoils only itself."""
+    decoder, end, counted, line, by_line = json.JSONDecoder(), 0, 0, 1, False
+    while found := _CONTENT.search(text, end):
+        start = found.start()
+        line, counted = line + text.count("\n", counted, start), start
+        if by_line:
+            end = text.find("\n", start) + 1 or len(text)
+            try:
+                document = json.loads(text[start:end])
+            except json.JSONDecodeError as error:
+                document = Row(line, "", {}, f"the JSON is cut short or malformed ({error.msg})")
+        else:
+            document, end = decoder.raw_decode(text, start)
+            by_line = text.find("\n", start, end) < 0 and bool(_LINE_END.match(text, end))
         for number, record in enumerate(reviews_in(document), 1):
             yield f"line {line}" + ("" if record is document else f", record {number}"), record
 

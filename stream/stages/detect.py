@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from detectors.detector import Detector, Judgement
 from detectors.first_tier.propagation import Audience
 from detectors.model import DEFAULT_MODEL, Model
+from detectors.text.cleaning import clean
 from retrieval.records import Match
 from stream.records.inputs import Post
 from stream.records.internal import Featured, Record, Scored
@@ -43,16 +44,11 @@ def detect(
     return [next(scored) if isinstance(record, Featured) else record for record in records]
 
 
-def claim_narrative_id(claim_id: str) -> str:
-    """The same for all posts that one fact-check flags, however they word it."""
-    return blake2b(claim_id.encode(), digest_size=8, person=b"claim").hexdigest()
-
-
 def _scored(
     featured: Featured, judgement: Judgement, matches: list[Match], detector: Detector, bank_revision: int
 ) -> Scored:
     received, cps = featured.received, featured.features.cps
-    judgement, flagging = with_fact_checks(judgement, matches, detector.threshold)
+    judgement, flagging = with_fact_checks(judgement, featured.post.full_text, matches, detector.threshold)
     score = Score(
         id=received.id,
         created_at=datetime.fromtimestamp(received.time, UTC),
@@ -69,10 +65,6 @@ def _scored(
     )
     if not score.flagged:
         return Scored(received, score, None, bank_revision)
-    narrative_id = claim_narrative_id(flagging.claim_id) if flagging else _narrative_id(featured)
-    return Scored(received, score, narrative_id, bank_revision)
-
-
-def _narrative_id(featured: Featured) -> str:
-    """The same for posts with the same words, whatever their case, punctuation, links and mentions."""
-    return blake2b(" ".join(featured.features.text.words).encode(), digest_size=8).hexdigest()
+    # Posts that make one checked claim are one narrative, however they word it and whoever checked it.
+    words = ["claim:", *clean(flagging.claim).words] if flagging else featured.features.text.words
+    return Scored(received, score, blake2b(" ".join(words).encode(), digest_size=8).hexdigest(), bank_revision)

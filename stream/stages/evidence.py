@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 _ALERTS_A_ROUND = 8
+# Priority decays, so in a longer queue the most urgent are among the latest.
+_ALERTS_COMPARED = 2000
 _OVER_BUDGET = "No evidence yet: this hour's `evidence_per_hour` is spent."
 
 
@@ -35,26 +37,29 @@ class EvidenceStage:
         self._store, self._index, self._verifier, self._per_hour = store, index, cache(load_verifier), per_hour
         self.note = schema.EVIDENCE_TO_COME
         """Why alerts without a verdict have none."""
+        self.in_outage = False
+        """The last round failed, and the next may take as long to."""
 
     def run_round(self) -> bool:
         """Gives the most urgent alerts their verdicts, in `updated` events. True if it gave any."""
         writer, findings = self._store.writer(), {}
         allowed = min(_ALERTS_A_ROUND, self._per_hour - _spent(writer))
+        self.in_outage = False
         try:
             if self._index.live_generation() is None:
                 raise NoIndexError
-            if due := self._most_urgent(allowed):
+            if allowed > 0 and (due := self._most_urgent(allowed)):
                 subjects = [_subject(narrative) for narrative in due]
                 findings = dict(zip((narrative.id for narrative in due), self._verify(subjects), strict=True))
             self.note = schema.EVIDENCE_TO_COME if allowed > 0 else _OVER_BUDGET
         except NoIndexError as error:
             self.note = f"No evidence: {error}."
-        except (SearchError, ModelError) as error:
+        except (SearchError, ModelError, OSError) as error:
             # Alerts reach people who should not see a server's address.
             note = f"No evidence yet: {'the index' if isinstance(error, SearchError) else 'a model'} is not available."
             if note != self.note:
                 log.warning("alerts go out without evidence for now", cause=str(error))
-            self.note = note
+            self.note, self.in_outage = note, True
         if findings or self.note != writer.evidence_note:
             self._record(findings)
         return bool(findings)
@@ -64,8 +69,9 @@ class EvidenceStage:
             return int(connection.execute(select(func.count()).where(schema.AWAITS_EVIDENCE)).scalar_one())
 
     def _most_urgent(self, count: int) -> list[NarrativeRow]:
+        latest = select(schema.narratives).where(schema.AWAITS_EVIDENCE).order_by(schema.narratives.c.active_at.desc())
         with self._store.connection(writing=False) as connection:
-            waiting = connection.execute(select(schema.narratives).where(schema.AWAITS_EVIDENCE))
+            waiting = connection.execute(latest.limit(_ALERTS_COMPARED))
             narratives = (NarrativeRow(*row) for row in waiting)
             return heapq.nlargest(count, narratives, key=lambda own: (standing(own, own.active_at or 0), own.id))
 

@@ -5,30 +5,43 @@ from dataclasses import replace
 
 from detectors.detector import Judgement
 from retrieval.records import FLAGGING_RATINGS, Match
+from retrieval.terms import share_of_terms
 
 FACT_CHECK_TIER = 3
 _ASSERTED_PROBABILITY = 0.95
-_LOWERING = 0.25
+_LOWERING, _MOSTLY = 0.25, 0.5
 _QUOTED_CHARACTERS = 200
 
 
 def with_fact_checks(
-    judgement: Judgement, matches: Sequence[Match], threshold: float
+    judgement: Judgement, text: str, matches: Sequence[Match], threshold: float
 ) -> tuple[Judgement, Match | None]:
     """Also the fact-check that flags the post, if one does."""
     if not matches or judgement.probability is None:
         return judgement, None
-    lowered = round(_LOWERING * min(judgement.probability, threshold), 4)
-    # Where fact-checkers disagree, nobody is accused.
-    if match := next((own for own in matches if own.rating == "true" and own.stance == "asserts"), None):
-        return _overruled(judgement, lowered, f"Not flagged: it makes {_described(match)}"), None
-    if match := next((own for own in matches if own.flags), None):
+    true = [own for own in matches if own.rating == "true" and own.stance == "asserts"]
+    # Where fact-checkers disagree about one claim, nobody is accused.
+    undisputed = (own for own in matches if own.flags and not any(_same_claim(own, other) for other in true))
+    if match := next(undisputed, None):
         raised = max(judgement.probability, threshold, _ASSERTED_PROBABILITY)
         return _overruled(judgement, raised, f"It makes {_described(match)}", flagged=True), match
-    against = (own for own in matches if own.rating in FLAGGING_RATINGS and own.stance != "related")
+    cleared = round(_LOWERING * min(judgement.probability, threshold), 4)
+    against = (own for own in matches if own.rating in FLAGGING_RATINGS and own.stance not in ("related", "asserts"))
     if match := next(against, None):
-        return _overruled(judgement, lowered, f"Not flagged: it {match.stance} {_described(match)}"), None
-    return judgement, None
+        return _overruled(judgement, cleared, f"Not flagged: it {match.stance} {_described(match)}"), None
+    if not true:
+        return judgement, None
+    share = share_of_terms(text, true[0].claim)
+    if share >= _MOSTLY:
+        return _overruled(judgement, cleared, f"Not flagged: it makes {_described(true[0])}"), None
+    # One true sentence does not vouch for the rest.
+    lowered = round(judgement.probability * (1 - share), 4)
+    reason = f"The score is lowered because part of it makes {_described(true[0])}"
+    return _overruled(judgement, lowered, reason, flagged=lowered >= threshold), None
+
+
+def _same_claim(one: Match, other: Match) -> bool:
+    return min(share_of_terms(one.claim, other.claim), share_of_terms(other.claim, one.claim)) >= _MOSTLY
 
 
 def _overruled(judgement: Judgement, probability: float, reason: str, *, flagged: bool = False) -> Judgement:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from more_itertools import chunked
 from sqlalchemy import ColumnElement, select, tuple_
@@ -10,12 +11,11 @@ from retrieval.bank.matcher import Bank
 from stream.records.fields import MAX_TEXT_CHARACTERS
 from stream.records.inputs import Author, Post
 from stream.records.internal import Origin, Received
-from stream.stages.detect import claim_narrative_id
 from stream.store.bank import BankStore
 from stream.store.database import Store
-from stream.store.schema import PostRow, posts
+from stream.store.schema import PostRow, narratives, posts
 
-_POSTS_A_PAGE, _CLAIMS_A_QUERY = 1000, 500
+_POSTS_A_PAGE, _NARRATIVES_A_QUERY = 1000, 500
 
 
 def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]:
@@ -24,9 +24,12 @@ def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]
     if asked.recheck_since is None:
         return
     changed = BankStore(store).changed_since(asked.recheck_since)
-    # However old they are, so that a withdrawn fact-check takes its alert with it.
-    for ids in chunked(changed, _CLAIMS_A_QUERY):
-        for page in _pages(store, posts.c.narrative_id.in_(list(map(claim_narrative_id, ids)))):
+    with store.connection(writing=False) as connection:
+        matched = select(narratives.c.id, narratives.c.matches).where(narratives.c.matches.is_not(None))
+        affected = [narrative_id for narrative_id, matches in connection.execute(matched) if _cites(matches, changed)]
+    # However old their posts are, so that a withdrawn fact-check takes its alert with it.
+    for ids in chunked(affected, _NARRATIVES_A_QUERY):
+        for page in _pages(store, posts.c.narrative_id.in_(ids)):
             yield list(map(_received, page))
     bank, seen = Bank(*BankStore(store).load()), 0
     for page in _pages(store, posts.c.text.is_not(None)):
@@ -34,10 +37,18 @@ def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]
             break
         recent, seen = page[: most_recent - seen], seen + len(page)
         likely = bank.resemble([post.text or "" for post in recent], changed)
-        yield [_received(post) for post, alike in zip(recent, likely, strict=True) if alike or post.narrative_id]
+        yield [
+            _received(post)
+            for post, alike in zip(recent, likely, strict=True)
+            if alike or post.narrative_id or _cites(post.matches, changed)
+        ]
     with store.transaction() as ledger:
         if ledger.writer.recheck_requests == asked.recheck_requests:
             ledger.writer.recheck_since = None
+
+
+def _cites(matches: list[dict[str, Any]] | None, claim_ids: set[str]) -> bool:
+    return any(match["claim_id"] in claim_ids for match in matches or [])
 
 
 def _pages(store: Store, condition: ColumnElement[bool]) -> Iterator[list[PostRow]]:

@@ -116,7 +116,7 @@ def test_fever_pages_are_put_back_into_prose():
     text = "Wend -LRB- film -RRB- is Ada 's `` best '' work .   It won . "
     with zipfile.ZipFile("wiki-pages.zip", "w") as archive:
         pages = lines({"id": "", "text": "", "lines": ""}, {"id": "Wend_-LRB-film-RRB-", "text": text, "lines": ""})
-        archive.writestr("wiki-pages/wiki-001.jsonl", pages)
+        archive.writestr("wiki-pages/WIKI-001.JSONL.gz", gzip.compress(pages))
         archive.writestr("__MACOSX/wiki-pages/._wiki-001.jsonl", b"\0\5")
     found = passages("wiki-pages.zip")
     assert [passage.text for passage in found] == ['Wend (film) is Ada\'s "best" work.', "It won."]
@@ -132,6 +132,7 @@ def test_fever_pages_are_put_back_into_prose():
         (b"[3]", "item 1 is not a page"),
         (b'{"title": "caf\xe9", "text": "x"}', "not UTF-8"),
         (lines({"title": "A", "text": "x" * 4_000_001}), "longer than 4,000,000"),
+        (b'<?xml version="1.0" encoding="ansi"?><mediawiki/>', "not in UTF-8"),
         (b"<html></html>", "not a MediaWiki export"),
         (XML.replace(b'lang="en"', b'lang="de"'), "must be in English"),
     ],
@@ -145,6 +146,21 @@ def test_a_malformed_record_is_named(content, complaint):
 def test_a_page_of_unclosed_markup_is_left_out():
     assert plain_text("Three plain words.\n" + "<b>" * 300) == "Three plain words."
     assert plain_text("Three plain words.\n" + "{{a|[[b|" * 100_000) == ""
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "number"),
+    [
+        ("10<sup>6</sup>", "10^6"),
+        ("{{val|6.02|e=23|u=mol}}", "6.02 × 10^23 mol"),
+        ("{{convert|5|ft|6|in|m}}", "5 ft 6 in"),
+        ("{{convert|5|km|mi|0}}", "5 km"),
+        ("{{formatnum:12000}}", "12000"),
+        ("{{frac|2}} or {{frac|3|1|4}}", "1/2 or 3 1/4"),
+    ],
+)
+def test_numbers_keep_their_value(wikitext, number):
+    assert plain_text(f"It is {wikitext} in all.") == f"It is {number} in all."
 
 
 def test_only_a_web_address_is_kept_as_a_link():

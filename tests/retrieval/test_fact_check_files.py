@@ -26,7 +26,7 @@ FILES = {
     "scale.json": json.dumps([REVIEW | {"reviewRating": {"ratingValue": "1", "worstRating": 1, "bestRating": 5}}]),
     "graph.jsonld": json.dumps({"@graph": [{"@type": "WebPage"}, REVIEW]}),
     "feed.json": json.dumps({"@type": "DataFeed", "dataFeedElement": [{"item": [REVIEW]}, {"item": None}]}),
-    "api-pages.json": json.dumps({"claims": [GOOGLE], "nextPageToken": "x"}, indent=1) * 2 + "{}",
+    "api-pages.json": json.dumps({"claims": [GOOGLE], "nextPageToken": "x"}, indent=1) * 2 + '{}{"nextPageToken": "y"}',
     "plain.jsonl": f"\ufeff\n{json.dumps(PLAIN)}\r\n",
     "table.csv": f'\ufeffStatement,Verdict,Link,Publisher\r\n"{CLAIM}",False,{URL},Checkers\r\n,,,\r\n',
     "table.tsv": f"Checks\nclaim\trating\turl\tpublisher\n{CLAIM}\t False \t{URL}\tCheckers",
@@ -51,7 +51,8 @@ def test_every_shape_gives_the_same_fact_check(name):
     ("content", "complaint"),
     [
         ('{"claim": "Fine words"}\n\n{"rating": "false"}', "line 3: it has no claim"),
-        ('{"claim": "Fine words"}\n{"claim": "cut', "cut short or malformed at line 2"),
+        ('{"claim": "Fine words"}\n{"claim": "cut', "line 2: the JSON is cut short"),
+        ('{"claims": [\n{"text": "cut', "cut short or malformed at line 2"),
         ('{"claims": [{"claim": "Fine words"}, 7]}', "line 1, record 2: it is not a fact-check"),
         ('{"claim": {"a": 1}}', "its claim is not text"),
         (json.dumps({"claim": "x" * 5001}), "longer than 5,000"),
@@ -61,11 +62,18 @@ def test_every_shape_gives_the_same_fact_check(name):
         (FILES["table.csv"][1:].encode("cp1252"), "line 2.*--encoding"),
         (FILES["table.csv"].encode("utf-16"), "--encoding"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_malformed_file_is_explained(content, complaint):
     with pytest.raises(TocsinError, match=complaint):
         read("checks", content)
+
+
+def test_a_broken_line_can_be_skipped_and_an_exported_rating_corrected():
+    exported = {"claim": CLAIM, "rating": "true", "rating_text": "Fake"}
+    Path("checks").write_text('{"claim": "One", "rating": "false", "rating_text": null}\n{"cl\n' + json.dumps(exported))
+    checks = read_fact_checks([Path("checks")], ReadOptions(), None, (skipped := []).append)
+    assert ([check.rating for check in checks], len(skipped)) == (["false", "true"], 1)
 
 
 def test_another_encoding_or_column_can_be_named():
@@ -75,9 +83,16 @@ def test_another_encoding_or_column_can_be_named():
 
 
 RATINGS = {
-    "false": ["FALSE", "Pants on Fire!", "Totally False. No such law exists.", "The claim is false", "زائف"],
+    "false": [
+        "FALSE",
+        "Pants on Fire!",
+        "pants-fire",
+        "Totally False. No such law exists.",
+        "The claim is false",
+        "زائف",
+    ],
     "misleading": ["Misleading: the photo is old", "Partly false", "مضلّل"],
-    "mixed": ["Half-True", "Missing context"],
+    "mixed": ["Half-True", "Missing context", "True. But misleading"],
     "unproven": ["Unsubstantiated"],
     "true": ["Mostly True", "Correct Attribution"],
     "unknown": [None, "", "Not false", "False?", "True or false", "Satire", "1", "No. It is not false"],

@@ -10,6 +10,10 @@ from benchmarks.stance import judged_posts, scores_of
 from retrieval.bank.lexical import Lexical
 from retrieval.bank.matcher import Bank, Matcher, bank_text
 from retrieval.bank.shapes import fact_check_of
+from stream.records.inputs import Post
+from stream.records.internal import Origin, Received
+from stream.stages.detect import detect
+from stream.stages.features import extract_features
 from tests.samples import BRIDGE, BRIDGE_POSTS, FALSE_CLAIMS, ORDINARY_POSTS
 
 GARLIC = "Drinking hot garlic water cures the coronavirus."
@@ -77,6 +81,31 @@ def test_a_claim_rated_true_lowers_the_score_even_if_another_checker_disagrees(s
     assert judge(FALSE_CLAIMS[1])[0].flagged
     assert not result.flagged
     assert result.probability < 0.2
+
+
+@pytest.mark.parametrize(
+    "wording",
+    ["Did you know that {}", "{}, whether you like it or not", "{}, this is not a myth", "I'm convinced {}"],
+)
+def test_a_believers_set_phrases_do_not_clear_a_post(score, wording):
+    assert score(wording.format(FALSE_CLAIMS[1].lower()), {"claim": GARLIC, "rating": "False"}).flagged
+
+
+def test_an_article_that_states_a_claim_to_debunk_it_is_not_flagged(score):
+    filler = "The weather stayed fine all week. " * 25
+    assert not score(f"Fact check: a post about a bridge. {filler}{BRIDGE['claim']} {filler}", BRIDGE).flagged
+
+
+def test_a_true_claim_does_not_vouch_for_the_rest_of_a_post(score):
+    true = {"id": "true", "claim": "Sea otters crack shellfish with stones.", "rating": "True"}
+    assert score(f"{true['claim']} {BRIDGE['claim']}", true, BRIDGE).flagged
+
+
+def test_two_checks_of_one_claim_make_one_narrative(detector, matcher):
+    both = matcher(BRIDGE | {"title": "Just collapsed?"}, BRIDGE | {"id": "other", "title": "Brought down?"})
+    records = extract_features([Received(Post(text=text), "p", 0, Origin("test", 1)) for text in BRIDGE_POSTS])
+    one, other = detect(detector, records, both)
+    assert one.narrative_id == other.narrative_id is not None
 
 
 def test_a_claim_that_is_itself_a_denial_can_be_asserted(score):

@@ -106,8 +106,20 @@ def test_a_cut_download_resumes_unless_the_file_has_changed(server, tmp_path, th
     assert [headers["Range"] for headers in server.seen] == [None, "bytes=999-"]
 
 
+def test_an_error_shows_no_password_or_token(server, tmp_path):
+    server.troubles = ["forbidden"]
+    with pytest.raises(InputError, match=f"^{server.url}/dump answered 403"):
+        download(f"{server.url.replace('//', '//me:s3cret@')}/dump?token=s3cret", None, tmp_path, lambda *_: None)
+
+
 def test_the_command_downloads_and_fetches_into_the_index(server, tocsin, monkeypatch, tmp_path):
     monkeypatch.setenv("TOCSIN_WIKIPEDIA_API", server.url)
+    assert (
+        "not a page"
+        in tocsin(
+            "index", "add", "--download", f"{server.url}/?formatversion=2&rvslots=main&maxlag=5&titles=A", expect=1
+        ).stderr
+    )
     assert "120 passages" in tocsin("index", "add", "--download", f"{server.url}/dump.jsonl").stdout
     assert not list(tmp_path.glob("home/downloads/*"))
     assert "1 articles" in tocsin("index", "add", "--article", "River 7", "--rebuild").stdout

@@ -6,10 +6,9 @@ import pytest
 from detectors.pretrained.models import EMBEDDING_SIZE
 from retrieval.bank.shapes import fact_check_of
 from retrieval.errors import SearchError
-from retrieval.records import Finding
+from retrieval.records import Finding, Match
 from stream.records.internal import Scored
 from stream.settings import Settings
-from stream.stages.detect import claim_narrative_id
 from stream.stages.evidence import EvidenceStage
 from stream.stages.rank import Rank
 from stream.stages.recheck import posts_to_rescore
@@ -138,10 +137,12 @@ def test_a_post_still_on_its_way_when_the_bank_changed_is_not_missed(store, rank
     assert list(rescored(store)) == ["slow"]
 
 
-def test_a_removed_claim_finds_its_posts_however_old(store, rank):
+@pytest.mark.parametrize(("narrative", "most_recent"), [("flagged by it", 0), (None, 1)])
+def test_a_removed_claim_finds_the_posts_that_it_flagged_or_cleared(store, rank, narrative, most_recent):
     bank_the_bridge(store)
-    flagged = post("old", claim=claim_narrative_id("bridge"))
-    rank([Scored(flagged.received, flagged.score, flagged.narrative_id, bank_revision=1)])
+    matched = post("matched", claim=narrative)
+    matched.score.matches = [Match(**vars(fact_check_of(BRIDGE)), score=1, confident=True, stance="asserts")]
+    rank([Scored(matched.received, matched.score, narrative, bank_revision=1)])
     rescored(store)
     BankStore(store).remove(["bridge"])
-    assert (list(rescored(store, most_recent=0)), BankStore(store).load()[0]) == (["old"], [])
+    assert (list(rescored(store, most_recent)), BankStore(store).load()[0]) == (["matched"], [])

@@ -28,6 +28,7 @@ from stream.store.database import Store, open_store
 
 # Starting a worker takes about as long as scoring this much input.
 _BYTES_A_WORKER = 64 * 1024
+_SECONDS_AFTER_AN_OUTAGE = 120
 
 Progress = Callable[[int, Summary], None]
 """Hears of the bytes read since its last call, and the account so far."""
@@ -83,20 +84,21 @@ def _run(
 ) -> None:
     """Evidence is gathered as each hour of event time ends, so that the hour's most urgent alerts get its budget."""
 
-    def gather() -> None:
+    def gather() -> float:
+        """When to try again."""
         while evidence.run_round():
             with uninterrupted():
                 publish([], [])
+        return time.monotonic() + _SECONDS_AFTER_AN_OUTAGE * evidence.in_outage
 
     # With no alert yet, this finds out whether there is an index, so that the first can say so.
-    gather()
-    hour = None
+    not_before, hour = gather(), None
     for batch in batches:
         with uninterrupted():
             publish(batch, run_isolated("rank", rank, batch))
         before, hour = hour, budget_hour(store.writer())
-        if before not in (None, hour):
-            gather()
+        if before not in (None, hour) and time.monotonic() >= not_before:
+            not_before = gather()
     gather()
 
 

@@ -94,9 +94,10 @@ class Crew:
     def start(self) -> None:
         list(self._threads.map(_Member.start, self._members))
 
-    def run(self, job: Job, items: Sequence[Incoming]) -> list[Result]:
+    def run(self, job: Job, items: Sequence[Incoming], largest_share: int | None = None) -> list[Result]:
         """One result for each item, in order."""
-        shares = max(ceil(len(items) / self._largest_share), min(self.size, len(items) // _SMALLEST_SHARE), 1)
+        largest_share = largest_share or self._largest_share
+        shares = max(ceil(len(items) / largest_share), min(self.size, len(items) // _SMALLEST_SHARE), 1)
         size = max(1, ceil(len(items) / shares))
         parts = [items[start : start + size] for start in range(0, len(items), size)]
         return list(chain.from_iterable(self._threads.map(partial(self._isolating, job), parts)))

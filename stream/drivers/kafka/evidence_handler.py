@@ -23,7 +23,7 @@ from stream.store.database import Store
 if TYPE_CHECKING:
     from retrieval.evidence.verifier import Verifier
 
-_SECONDS_A_TURN = 3
+_SECONDS_A_TURN, _SECONDS_AFTER_AN_OUTAGE = 3, 15
 
 
 class EvidenceHandler(Handler):
@@ -34,19 +34,32 @@ class EvidenceHandler(Handler):
         self._store, self._index = store, knowledge.open_index(settings)
         self._stage = EvidenceStage(store, self._index, self._load_verifier, settings.evidence_per_hour)
         self._recheck: Iterator[list[Received]] | None = None
+        self._requests_seen, self._not_before = -1, 0.0
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         """The work itself is read from the store, where it can be put in order of priority."""
         return len(messages)
 
     def keep_house(self) -> None:
-        for step in (self._rescore_some, self._stage.run_round):
+        for step in (self._rescore_some, self._gather_some):
             deadline = time.monotonic() + _SECONDS_A_TURN
             while self.pulse.patiently(step) and time.monotonic() < deadline and not self.pulse.stopping.is_set():
                 pass
         metrics.AWAITING_EVIDENCE.set(self.pulse.patiently(self._stage.waiting))
 
+    def _gather_some(self) -> bool:
+        if time.monotonic() < self._not_before:
+            return False
+        more = self._stage.run_round()
+        self._not_before = time.monotonic() + _SECONDS_AFTER_AN_OUTAGE * self._stage.in_outage
+        return more
+
     def _rescore_some(self) -> bool:
+        if self._recheck is None:
+            before, self._requests_seen = self._requests_seen, self._store.writer().recheck_requests
+            if before != self._requests_seen:
+                # Posts scored before the change are still arriving. One search afterwards covers them all.
+                return False
         # After an error the search starts again.
         recheck, self._recheck = self._recheck or posts_to_rescore(self._store, self._settings.recheck_posts), None
         if (posts := next(recheck, None)) is None:

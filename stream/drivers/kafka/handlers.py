@@ -4,8 +4,10 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import structlog
 from sqlalchemy import event
 
+from detectors.errors import ModelError
 from stream.drivers.kafka import metrics, tasks, wire
 from stream.drivers.kafka.crew import Crew, Job
 from stream.drivers.kafka.health import Pulse
@@ -22,7 +24,11 @@ from stream.store.bank import BankStore
 from stream.store.database import Store
 
 _DAY_SECONDS = 86_400
-_SECONDS_FOR_EXPIRY = 0.5
+_SECONDS_FOR_EXPIRY, _SECONDS_BETWEEN_DOWNLOADS = 0.5, 300
+# So few that a share in which every post needs its stance read is not taken for one that hangs.
+_SHARE_WITH_A_BANK = 64
+
+log = structlog.get_logger()
 
 
 class Handler:
@@ -64,19 +70,33 @@ class FeaturesHandler(Handler):
 class DetectHandler(Handler):
     def __init__(self, settings: Settings, names: Names, pulse: Pulse, crew: Crew, bank: BankStore) -> None:
         super().__init__(settings, names, pulse)
-        self._crew, self._bank, self._prepared, self.most_messages = crew, bank, False, crew.size * 8
+        self._crew, self._bank, self.most_messages = crew, bank, crew.size * 8
+        self._prepared, self._not_before = False, 0.0
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         return self._pass_on(Topic.SCORED, self.pulse.patiently(partial(self._score, _lines(messages))))
 
     def _score(self, lines: Sequence[Incoming]) -> list[tasks.Result]:
         revision = self._bank.revision()
-        if revision and not self._prepared:
-            # Inside a batch, the wait would be taken for a record that hangs.
-            run_apart(self._settings, partial(prepare_models, self._settings), self.pulse.beat)
-            self._prepared = True
-        give_up = partial(_give_up, wire.dead_letter, Stage.DETECT)
-        return self._crew.run(Job(partial(tasks.detect, self._settings, revision), give_up, self.pulse.beat), lines)
+        if revision and not self._has_models():
+            # The rank stage sees the old revision, and has these posts checked later.
+            revision = 0
+        task, give_up = (
+            partial(tasks.detect, self._settings, revision),
+            partial(_give_up, wire.dead_letter, Stage.DETECT),
+        )
+        return self._crew.run(Job(task, give_up, self.pulse.beat), lines, _SHARE_WITH_A_BANK if revision else None)
+
+    def _has_models(self) -> bool:
+        """They are fetched outside a batch, where the wait would be taken for a record that hangs."""
+        if not self._prepared and time.monotonic() >= self._not_before:
+            try:
+                run_apart(self._settings, partial(prepare_models, self._settings), self.pulse.beat)
+                self._prepared = True
+            except (ModelError, OSError) as error:
+                log.warning("scoring without the fact-check bank for now", cause=str(error))
+                self._not_before = time.monotonic() + _SECONDS_BETWEEN_DOWNLOADS
+        return self._prepared
 
 
 class RankHandler(Handler):
