@@ -27,8 +27,7 @@ _READING_MARGIN = 0.15
 # A post also passes the gate with this share of a short claim's weight.
 _GATE_SHARE = 0.45
 _SHOWN = 5
-_ENTAILED, _ENTAILED_IF_CONFIDENT = 0.85, 0.5
-_SAME_WORDS = 0.5
+_ENTAILED, _SAME_WORDS = 0.85, 1 / 3
 _MOST_STANCES, _STANCE_MARGIN = 3, 0.05
 _PIECES_A_POST, _PIECES_A_PRODUCT = 3, 64
 _FEWEST_TERMS = 2
@@ -105,22 +104,23 @@ class Matcher:
 
     def nearest(self, texts: Sequence[str]) -> list[list[Match]]:
         """The best five for each post that has words, however poor."""
-        return self._matches(texts, [True] * len(texts))
+        return self._matches(self._bank.select(texts, [True] * len(texts)), [False] * len(texts))
 
     def telling(self, texts: Sequence[str], suspect: Sequence[bool]) -> list[list[Match]]:
         """For the stream: the matches that bear on a post's score. A suspect post is embedded whatever its words."""
         return [
             [match for match in own if match.confident or (suspected and match.stance not in (None, "related"))]
-            for own, suspected in zip(self._matches(texts, suspect), suspect, strict=True)
+            for own, suspected in zip(self._matches(self._bank.select(texts, suspect), suspect), suspect, strict=True)
         ]
 
-    def _matches(self, texts: Sequence[str], regardless: Sequence[bool]) -> list[list[Match]]:
-        best: list[dict[int, _Candidate]] = [{} for _ in texts]
-        for candidate in sorted(self._candidates(self._bank.select(texts, regardless)), key=lambda own: -own.score):
+    def _matches(self, pieces: Sequence[Piece], suspect: Sequence[bool]) -> list[list[Match]]:
+        best: list[dict[int, _Candidate]] = [{} for _ in suspect]
+        for candidate in sorted(self._candidates(pieces), key=lambda own: -own.score):
             if len(own := best[candidate.piece.post]) < _SHOWN:
                 own.setdefault(candidate.claim, candidate)
         near = [candidate for own in best for candidate in self._near(list(own.values()))]
-        stances = dict(zip(near, self._stances(list(map(self._mention, near))), strict=True))
+        mentions = [self._mention(own, suspect=suspect[own.piece.post]) for own in near]
+        stances = dict(zip(near, self._stances(mentions), strict=True))
         return [[self._match(candidate, stances.get(candidate)) for candidate in own.values()] for own in best]
 
     def _near(self, ranked: list[_Candidate]) -> list[_Candidate]:
@@ -132,8 +132,9 @@ class Matcher:
     def _claim(self, candidate: _Candidate) -> str:
         return self._bank.checks[candidate.claim].claim
 
-    def _mention(self, candidate: _Candidate) -> Mention:
-        least = _ENTAILED_IF_CONFIDENT if candidate.score >= _CONFIDENT else _ENTAILED
+    def _mention(self, candidate: _Candidate, *, suspect: bool) -> Mention:
+        # Where the classifier and a confident match agree, it is enough that the post does not contradict the claim.
+        least = 0 if suspect and candidate.score >= _CONFIDENT else _ENTAILED
         return Mention(candidate.piece.text, self._claim(candidate), least, candidate.piece.around)
 
     def _match(self, candidate: _Candidate, stance: Stance | None) -> Match:

@@ -52,7 +52,8 @@ _FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|(?<![\s.!])[\s.!]+$", 
 _WORD = re.compile(r"\w+")
 # Set phrases that a believer uses.
 _NO_CUE = _any_of(
-    r"""did (?:you|u|y'all) know, whether (?:you|they|or), (?:not|no|isn't|ain't) (?:a |an |just a )?(?:myth|rumou?r|hoax),
+    r"""did (?:you|u|y'all) know, whether (?:you|they|or),
+    (?:not|no|isn't) (?:just )?(?:an? )?(?:myth|rumou?r|hoax),
     (?:not|no|isn't) (?:a )?conspiracy theory, (?:call|label|brand)\w* (?:it|this|that|us) (?:as |an? )?\w+(?: theory)?,
     (?:i|we)(?:'m| am|'re| are)?(?: \w+)? (?:convinced|insist|believed|claim)"""
 )
@@ -91,11 +92,10 @@ class StanceReader:
 
 
 def _inferred(mention: Mention, probabilities: list[float]) -> Stance:
-    if probabilities[ENTAILS] >= mention.least_entailment:
-        return "asserts"
-    # Entailment also sees a contradiction in any other fact about the same subject.
-    negated = any(_NEGATION.search(_plain(text)) for text in (mention.text, mention.claim))
-    return "denies" if negated and probabilities[CONTRADICTS] >= _CONTRADICTED else "related"
+    if probabilities[CONTRADICTS] >= _CONTRADICTED:
+        # Entailment also sees a contradiction in any other fact about the same subject.
+        return "denies" if any(_NEGATION.search(_plain(text)) for text in (mention.text, mention.claim)) else "related"
+    return "asserts" if probabilities[ENTAILS] >= mention.least_entailment else "related"
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
 from kafka.admin import ConfigResource, ConfigResourceType, OffsetSpec
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.errors import NoError
+from kafka.errors import CoordinatorLoadInProgressError, CoordinatorNotAvailableError, NoError, NotCoordinatorError
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from stream.drivers.kafka.connection import client_options, explained
 from stream.drivers.kafka.topics import (
@@ -26,6 +27,14 @@ from stream.settings import Settings
 
 REDRIVE_GROUP = "redrive"
 _USUAL_REPLICATION = 3
+
+# A new or restarted broker takes a moment to elect and load a group's coordinator.
+_with_a_coordinator = retry(
+    retry=retry_if_exception_type((CoordinatorNotAvailableError, CoordinatorLoadInProgressError, NotCoordinatorError)),
+    wait=wait_fixed(0.25),
+    stop=stop_after_delay(15),
+    reraise=True,
+)
 
 
 class Position(NamedTuple):
@@ -119,6 +128,7 @@ class Cluster:
         )
         return {partition: (starts[partition].offset, ends[partition].offset) for partition in partitions}
 
+    @_with_a_coordinator
     def positions(self, group: str, *topics: Topic) -> dict[TopicPartition, Position]:
         """A group that has committed nothing stands at the start."""
         committed = self._admin.list_group_offsets(self._names(group)).get(self._names(group), {})
@@ -130,9 +140,11 @@ class Cluster:
     def lag(self, stage: Stage) -> int:
         return sum(position.lag for position in self.positions(stage, *READ_BY[stage]).values())
 
+    @_with_a_coordinator
     def workers(self, stage: Stage) -> int:
         return len(self._admin.describe_groups([self._names(stage)])[self._names(stage)]["members"])
 
+    @_with_a_coordinator
     def commit(self, group: str, last: ConsumerRecord) -> None:
         """For a group without members."""
         offsets = {TopicPartition(last.topic, last.partition): OffsetAndMetadata(last.offset + 1, "", -1)}
