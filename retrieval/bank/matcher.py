@@ -27,7 +27,7 @@ _READING_MARGIN = 0.15
 # A post also passes the gate with this share of a short claim's weight.
 _GATE_SHARE = 0.45
 _SHOWN = 5
-_ENTAILED, _SAME_WORDS = 0.85, 1 / 3
+_SAME_WORDS = 1 / 3
 _MOST_STANCES, _STANCE_MARGIN = 3, 0.05
 _PIECES_A_POST, _PIECES_A_PRODUCT = 3, 64
 _FEWEST_TERMS = 2
@@ -133,9 +133,8 @@ class Matcher:
         return self._bank.checks[candidate.claim].claim
 
     def _mention(self, candidate: _Candidate, *, suspect: bool) -> Mention:
-        # Where the classifier and a confident match agree, it is enough that the post does not contradict the claim.
-        least = 0 if suspect and candidate.score >= _CONFIDENT else _ENTAILED
-        return Mention(candidate.piece.text, self._claim(candidate), least, candidate.piece.around)
+        both_agree = suspect and candidate.score >= _CONFIDENT
+        return Mention(candidate.piece.text, self._claim(candidate), candidate.piece.around, presumed=both_agree)
 
     def _match(self, candidate: _Candidate, stance: Stance | None) -> Match:
         confident = stance == "asserts" or (stance is not None and candidate.score >= _CONFIDENT)

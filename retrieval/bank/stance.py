@@ -8,66 +8,25 @@ import numpy as np
 from cachetools import LRUCache
 
 from detectors.pretrained.models import CONTRADICTS, ENTAILS, Pair, PublicModels
+from retrieval.bank import phrases
 from retrieval.records import Stance
 from retrieval.terms import terms_of
 
-
-def _any_of(phrases: str) -> re.Pattern[str]:
-    alternatives = re.sub(r",\s+", "|", phrases)
-    return re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)")
-
-
-_FALSE = "(?:false|fake|untrue|hoax|scam|lie|wrong|misleading|nonsense|rubbish|garbage|bs|bullshit)"
-_SET_PHRASES: dict[Stance, re.Pattern[str]] = {
-    "denies": _any_of(
-        rf"""myths?, debunk\w*, fact.?check(?:ed)?, bogus, baseless, unfounded, misconceptions?, urban legend,
-        [md]isinformation, falsely, wrongly, false claims?, (?:not|isn't) true, nope, old wives,
-        (?:no|zero|any) (?:\w+ )?(?:evidence|proof|link|truth), don't (?:fall for|believe th\w+),
-        stop (?:saying|sharing), (?<= /)s$,
-        (?:this|that|it)(?: is|'s) (?:\w+ ){{0,2}}{_FALSE}\s*(?=[.,:]|$), ^{_FALSE}(?: news)?\s*(?=[.:-]),
-        (?<=[.:-] ){_FALSE}(?=\.|$), ^no(?=,), ^(?:ah|oh) (?:yes|sure|right), ^(?:yeah )?(?:sure|right)(?=,)"""
-    ),
-    "questions": _any_of(
-        r"""is (?:it|this|that) (?:\w+ )?true, wondering, whether, (?:can|could|does|did) (?:some|any)(?:one|body),
-        (?:honest|genuine|serious|dumb|stupid|silly|quick) (?:question|q), true or false, should i, asking (?:if|for),
-        (?:curious|know|sure|wonder|confirm) if, (?:^|(?<=but )|(?<=so ))(?:is|are|does|did)(?! not)(?=[^.?]*$)"""
-    ),
-    "reports": _any_of(
-        r"""claim(?:s|ed|ing)?, believ(?:es|ed|ing|ers), (?:who|they|people|still|many|some) (?:believe|thinks?),
-        (?:belief|idea|notion|statement|theory|story) that, thinks, convinced, rumou?rs?, alleg\w+, contends?,
-        insist\w*, purport\w+, suggesting, conspiracy theor\w+, circulat\w+, viral (?:post|video|message|clip|image)s?,
-        (?:going|gone|went) viral, (?:doing|making) the rounds, going around, spreading (?:on|online), been shared,
-        (?:post|video|message|meme|graphic|image|notice|leaflet|flyer|email|user|clip)s?(?: \w+){0,3} (?:saying|says?),
-        (?:post|video|message|meme|graphic|image|notice|leaflet|flyer|email)s? (?:stat|promot|link|tell|warn|blam)ing,
-        poll(?:ed|ing)?, survey(?:ed)?, respondents, callers?, describe[ds]"""
-    ),
-}
-_YES_OR_NO_QUESTION = re.compile(
-    r"(?:^|[,:.?] |\b(?:but|so) )(?:is|are|was|were|do|does|did|can|could|has|have|will|would|should) [^?.]{0,400}\?"
-)
 _QUOTATION = re.compile(r'"([^" ]+(?: [^" ]+){2,})"')
-_NEGATION = re.compile(rf"\b(?:no|not|never|nobody|nothing|none|neither|cannot|zero|{_FALSE})\b|n'?t\b")
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014!", "''\"\"--.")
 _FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|(?<![\s.!])[\s.!]+$", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
-# Set phrases that a believer uses.
-_NO_CUE = _any_of(
-    r"""did (?:you|u|y'all) know, whether (?:you|they|or),
-    (?:not|no|isn't) (?:just )?(?:an? )?(?:myth|rumou?r|hoax),
-    (?:not|no|isn't) (?:a )?conspiracy theory, (?:call|label|brand)\w* (?:it|this|that|us) (?:as |an? )?\w+(?: theory)?,
-    (?:i|we)(?:'m| am|'re| are)?(?: \w+)? (?:convinced|insist|believed|claim)"""
-)
-_CONTRADICTED = 0.5
+_ENTAILED, _CONTRADICTED = 0.85, 0.5
 _REMEMBERED_PAIRS = 8192
 
 
 class Mention(NamedTuple):
     text: str
     claim: str
-    least_entailment: float
-    """The probability from which the text asserts the claim."""
     around: str = ""
     """In a long post, its opening and the neighbouring passages."""
+    presumed: bool = False
+    """Other signs say that it asserts the claim, so only a contradiction says otherwise."""
 
 
 class StanceReader:
@@ -92,24 +51,30 @@ class StanceReader:
 
 
 def _inferred(mention: Mention, probabilities: list[float]) -> Stance:
+    text, claim = _plain(mention.text), _plain(mention.claim)
     if probabilities[CONTRADICTS] >= _CONTRADICTED:
         # Entailment also sees a contradiction in any other fact about the same subject.
-        return "denies" if any(_NEGATION.search(_plain(text)) for text in (mention.text, mention.claim)) else "related"
-    return "asserts" if probabilities[ENTAILS] >= mention.least_entailment else "related"
+        return "denies" if mention.presumed or phrases.NEGATION.search(f"{text} {claim}") else "related"
+    if _says(phrases.HEARSAY, phrases.BELIEVERS.sub("-", text), claim):
+        return "related"
+    return "asserts" if mention.presumed or probabilities[ENTAILS] >= _ENTAILED else "related"
 
 
 def _plain(text: str) -> str:
     return text.translate(_PLAIN_MARKS).lower().rstrip(".")
 
 
-def _by_set_phrase(text: str, claim: str) -> Stance | None:
+def _says(pattern: re.Pattern[str], text: str, claim: str) -> bool:
     # A phrase that the claim has too is part of making it.
-    found = (own for own, phrases in _SET_PHRASES.items() if any(said not in claim for said in phrases.findall(text)))
-    return next(found, None)
+    return any(phrase not in claim for phrase in pattern.findall(text))
+
+
+def _by_set_phrase(text: str, claim: str) -> Stance | None:
+    return next((stance for stance, pattern in phrases.STANCES.items() if _says(pattern, text, claim)), None)
 
 
 def _evident(post: str, claim: str, around: str) -> Stance | None:
-    post, around = (_NO_CUE.sub("-", text) for text in (post, around))
+    post, around = (phrases.BELIEVERS.sub("-", text) for text in (post, around))
     if stance := _by_set_phrase(post, claim):
         return stance
     # An article may state a claim in order to take it apart, but the phrase may also be about something else.
@@ -120,7 +85,7 @@ def _evident(post: str, claim: str, around: str) -> Stance | None:
     def shared(text: str) -> int:
         return len(terms.intersection(terms_of(text)))
 
-    if any(2 * shared(question) >= shared(post) for question in _YES_OR_NO_QUESTION.findall(post)):
+    if any(2 * shared(question) >= shared(post) for question in phrases.YES_OR_NO_QUESTION.findall(post)):
         return "questions"
     if _WORD.findall(post) == _WORD.findall(claim):
         return "questions" if post.endswith("?") else "asserts"

@@ -131,8 +131,8 @@ def test_at_most_one_in_twenty_debunks_questions_and_reports_is_flagged(detector
         (label, score.flagged)
         for label, score in judged_posts(Path(__file__).with_name("stance_posts.tsv"), detector, models)
     )
-    assert sum(flagged[label, True] for label in ("denies", "questions", "reports")) <= 120 / 20
-    assert flagged["asserts", True] >= 16
+    assert sum(flagged[label, True] for label in ("denies", "questions", "reports")) <= 240 / 20
+    assert flagged["asserts", True] >= 40
 
 
 WORDS = st.lists(st.sampled_from(["otter", "otters", "kelp", "stone", "the", "urchin"]), max_size=6).map(" ".join)
