@@ -7,10 +7,9 @@ from retrieval.index.interface import Index
 from stream.settings import Settings
 
 if TYPE_CHECKING:
+    from detectors.pretrained.models import PublicModels
     from retrieval.bank.matcher import Matcher
     from retrieval.evidence.verifier import Verifier
-
-    from detectors.pretrained.models import PublicModels
 
 
 def open_index(settings: Settings) -> Index:
@@ -45,7 +44,6 @@ def load_verifier(settings: Settings, index: Index) -> "Verifier":
 def load_matcher(settings: Settings, threads: int) -> "Matcher | None":
     """None while the bank is empty."""
     from retrieval.bank.matcher import Bank, Matcher
-
     from stream.store.bank import live_bank
 
     with live_bank(settings) as stored:

@@ -36,7 +36,7 @@ class StanceReader:
 
     def __call__(self, mentions: Sequence[Mention]) -> list[Stance]:
         pairs = [(_FLOOD_VARIATION.sub("", own.text), own.claim) for own in mentions]
-        evident = [_evident(*map(_plain, pair), _plain(own.around)) for pair, own in zip(pairs, mentions, strict=True)]
+        evident = [_evident(*map(_plain, (*pair, own.around))) for pair, own in zip(pairs, mentions, strict=True)]
         inferred = self._infer([pair for pair, stance in zip(pairs, evident, strict=True) if stance is None])
         return [
             stance or _inferred(own, inferred[pair]) for own, pair, stance in zip(mentions, pairs, evident, strict=True)

@@ -1,5 +1,6 @@
 """The entry point. It turns each expected failure into one line."""
 
+import io
 import signal
 import sys
 
@@ -8,6 +9,9 @@ INTERRUPTED = 130
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Results hold any text, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         _run()
     except KeyboardInterrupt:

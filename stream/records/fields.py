@@ -17,6 +17,7 @@ MAX_NESTING = 16
 _LONGEST_TIME = 64
 _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,' \u00a0\u202f]\d{3})+|\d{1,3}(?:\.\d{3}){2,}")
 _POINT_OR_GROUP = re.compile(r"\d{1,3}\.\d{3}")
+_EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d\d?")
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?")
 _YEAR_FIRST = re.compile(r"\d{4}\D|\d{8}")
 # dateutil reads "GMT+2" as POSIX does, two hours behind; people mean two ahead.
@@ -58,6 +59,8 @@ def _count(value: Any) -> Any:
     if isinstance(value, str):
         if _GROUPED_DIGITS.fullmatch(value):
             return re.sub(r"\D", "", value)
+        if _EXPONENT.fullmatch(value):
+            return float(value)
         if _POINT_OR_GROUP.fullmatch(value):
             raise ValueError(f"the point in {value} may group thousands or start decimals; write the count without it")
     return value

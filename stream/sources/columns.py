@@ -39,6 +39,9 @@ _USUAL_FACT_CHECK_NAMES = {
     "reviewed": "reviewed review_date date_published date",
 }
 _PROSE_FIELDS = ("text", "title")
+# How R, pandas, databases and spreadsheets write a value that they lack. In an id or a language it could be a real one.
+_MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"}
+_MEASURED_FIELDS = {"followers", "verified", "reposts", "likes", "replies", "created_at", "edited_at"}
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 Columns = Mapping[str, list[int]]
@@ -92,6 +95,8 @@ def named_values(values: Sequence[Any], columns: Columns) -> dict[str, Any]:
         value = values[position] if position < len(values) else None
         if isinstance(value, str) and field not in _PROSE_FIELDS:
             value = value.strip() or None
+            if field in _MEASURED_FIELDS and value in _MISSING:
+                value = None
         if value is not None:
             fields[field] = value
     return fields

@@ -61,6 +61,12 @@ def test_author_columns_are_recognised_and_later_counts_are_not_passed_on(read):
     assert "99" not in post.model_dump_json()
 
 
+def test_a_marker_for_a_missing_value_does_not_cost_the_post(read):
+    lacking, rounded = read("id,text,followers,date\nNA,NA,NA,NaT\n2,hello,1.2E+06,\n")
+    assert (lacking.id, lacking.text, lacking.author, lacking.created_at) == ("NA", "NA", None, None)
+    assert rounded.author.followers == 1_200_000
+
+
 def test_a_column_can_be_named_or_switched_off(read):
     (post,) = read("words,date\nhello,whenever\n", columns={"text": "words", "created_at": ""})
     assert (post.text, post.created_at) == ("hello", None)
