@@ -83,7 +83,7 @@ def add_pages(
 ) -> "Counts":
     from retrieval.index.building import build, job_name
     from retrieval.wikipedia.web import fetch_pages
-    from stream.drivers.scoring import own_processes
+    from stream.drivers.processes import own_processes
     from stream.knowledge import open_index
 
     index, from_api = open_index(settings), bool(articles or categories)

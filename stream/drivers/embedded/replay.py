@@ -10,7 +10,7 @@ from pathlib import Path
 from stream.drivers.embedded.pool import ScoringPool
 from stream.drivers.embedded.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
 from stream.drivers.embedded.summary import Summary
-from stream.drivers.scoring import own_processes
+from stream.drivers.processes import own_processes
 from stream.drivers.signals import uninterrupted
 from stream.errors import OutputError
 from stream.knowledge import load_verifier, open_index

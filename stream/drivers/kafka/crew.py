@@ -1,11 +1,9 @@
 """Scoring processes that are replaced when they die or hang, and that find the record at fault."""
 
 import os
-import signal
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -18,6 +16,7 @@ from detectors.errors import TocsinError, first_line
 from stream.drivers import scoring
 from stream.drivers.kafka.tasks import Result
 from stream.drivers.kafka.wire import Incoming
+from stream.drivers.processes import Processes
 from stream.records.outputs import DeadLetter
 from stream.settings import Settings
 
@@ -43,14 +42,13 @@ class _Member:
 
     def __init__(self, settings: Settings, *, with_model: bool) -> None:
         self._settings, self._with_model = settings, with_model
-        self._executor: ProcessPoolExecutor | None = None
-        self._process_id: int | None = None
+        self._executor: Processes | None = None
 
-    def start(self) -> ProcessPoolExecutor:
+    def start(self) -> Processes:
         if self._executor is None:
-            self._executor = scoring.new_executor(self._settings, 1)
+            self._executor = Processes(self._settings, 1)
             try:
-                self._process_id = self._executor.submit(os.getpid).result()
+                self._executor.submit(os.getpid).result()
                 if self._with_model:
                     self._executor.submit(scoring.load_model, self._settings).result()
             except BrokenProcessPool:
@@ -62,7 +60,6 @@ class _Member:
         try:
             return executor.submit(job.task, items).result(seconds)
         except BrokenProcessPool:
-            self._process_id = None
             self.stop()
             raise _RecordFailedError("it killed its process") from None
         except TimeoutError:
@@ -74,12 +71,9 @@ class _Member:
             raise _RecordFailedError(f"{type(error).__name__}: {first_line(error)}") from None
 
     def stop(self) -> None:
-        executor, process_id, self._executor, self._process_id = self._executor, self._process_id, None, None
-        if process_id:
-            with suppress(ProcessLookupError):
-                os.kill(process_id, signal.SIGKILL)
+        executor, self._executor = self._executor, None
         if executor:
-            executor.shutdown(wait=process_id is not None, cancel_futures=True)
+            executor.close()
 
 
 class Crew:

@@ -6,13 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from stream import knowledge
-from stream.drivers import scoring
 from stream.drivers.kafka import metrics, wire
 from stream.drivers.kafka.handlers import Handler
 from stream.drivers.kafka.health import Pulse
 from stream.drivers.kafka.publisher import bundles
 from stream.drivers.kafka.topics import Names, Topic
 from stream.drivers.kafka.wire import Incoming
+from stream.drivers.processes import run_apart
 from stream.records.internal import Featured, Received
 from stream.settings import Settings
 from stream.stages.evidence import EvidenceStage
@@ -70,5 +70,5 @@ class EvidenceHandler(Handler):
         return True
 
     def _load_verifier(self) -> "Verifier":
-        scoring.run_apart(self._settings, partial(knowledge.prepare_models, self._settings), self.pulse.beat)
+        run_apart(self._settings, partial(knowledge.prepare_models, self._settings), self.pulse.beat)
         return knowledge.load_verifier(self._settings, self._index)

@@ -14,7 +14,7 @@ from stream.drivers.kafka.health import Pulse
 from stream.drivers.kafka.publisher import Outgoing, Publisher, bundles, output_message
 from stream.drivers.kafka.topics import Names, Stage, Topic
 from stream.drivers.kafka.wire import Incoming
-from stream.drivers.scoring import run_apart
+from stream.drivers.processes import run_apart
 from stream.knowledge import prepare_models
 from stream.records.outputs import DeadLetter, Published
 from stream.settings import Settings
