@@ -86,7 +86,7 @@ def test_topics_that_would_lose_records_are_refused(bare, tocsin):
 def test_tls_and_sasl_carry_the_pipeline_and_no_secret_is_logged(live, services, tocsin, monkeypatch):
     for name, value in (services.settings("kafka", "--secure") | {"TOCSIN_LOG_LEVEL": "debug"}).items():
         monkeypatch.setenv(name, value)
-    worker = live.worker()
+    worker = live.worker().ready()
     source = write_lines(Path("in.jsonl"), [{"text": FALSE_CLAIMS[0]}] * 3)
     runs = [tocsin("replay", source, "--kafka", "--live"), tocsin("tail", "alerts", "--from-start", "--count", 1)]
     assert printed(runs[-1])[0]["claim"] == FALSE_CLAIMS[0]
@@ -97,7 +97,7 @@ def test_tls_and_sasl_carry_the_pipeline_and_no_secret_is_logged(live, services,
         "TOCSIN_DATABASE": os.environ["TOCSIN_DATABASE"].replace("@", "hunter2@"),
     }
     runs.append(tocsin("doctor", expect=1, env=os.environ | wrong))
-    assert words(runs[-1]).count("FIX") == 2
+    assert words(runs[-1]).count("FIX") == 3
     runs.append(tocsin("topics", "create", expect=1, env=os.environ | {"TOCSIN_KAFKA_CA_FILE": ""}))
     secrets = [os.environ["TOCSIN_KAFKA_PASSWORD"], os.environ["TOCSIN_DATABASE"].split(":")[2][:24], "hunter2"]
     everything = worker.log + "".join(run.stdout + run.stderr for run in runs)
