@@ -27,7 +27,7 @@ from stream.drivers.kafka.topics import Names, Stage
 from stream.drivers.scoring import GPU_BATCH_RECORDS
 from stream.settings import Settings
 from stream.store.bank import live_bank
-from stream.store.database import open_store
+from stream.store.database import Store, open_store
 from stream.store.engines import live_location
 
 log = structlog.get_logger()
@@ -60,7 +60,8 @@ def run_worker(settings: Settings, names: Names, stages: Collection[Stage], *, n
                 case Stage.RANK:
                     handlers.append(RankHandler(settings, names, pulse, store))
                 case Stage.EVIDENCE:
-                    handlers.append(EvidenceHandler(settings, names, pulse, store))
+                    # Its own connections, since any statement on the rank stage's counts as that stage's progress.
+                    handlers.append(EvidenceHandler(settings, names, pulse, Store(store.location)))
         for pulse in pulses.values():
             pulse.beat()
         serve_probes(settings, list(pulses.values()))
