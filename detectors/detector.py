@@ -13,6 +13,7 @@ from detectors.first_tier.ngrams import ngram_counts
 from detectors.first_tier.propagation import Audience
 from detectors.fusion.scorer import FusionScorer
 from detectors.inference.device import Device
+from detectors.inference.memory import recall_or_compute
 from detectors.model import FUSION_FILE, Model
 from detectors.text.features import TextFeatures
 from detectors.text.language import ENGLISH
@@ -70,12 +71,13 @@ class Detector:
 
     def _second_tier(self, posts: list[TextFeatures], counts: csr_array) -> list[_Verdict]:
         keys = [_key(post) for post in posts]
-        verdicts = {key: self._remembered[key] for key in keys if key in self._remembered}
-        new = {key: index for index, key in enumerate(keys) if key not in verdicts}
-        if new:
-            fresh = self._fuse([posts[index] for index in new.values()], counts[list(new.values())])
-            verdicts.update(zip(new, fresh, strict=True))
-            self._remembered.update(zip(new, fresh, strict=True))
+        row_of = {key: row for row, key in enumerate(keys)}
+
+        def fuse(new: list[bytes]) -> list[_Verdict]:
+            rows = [row_of[key] for key in new]
+            return self._fuse([posts[row] for row in rows], counts[rows])
+
+        verdicts = recall_or_compute(self._remembered, keys, fuse)
         return [verdicts[key] for key in keys]
 
     def _fuse(self, posts: list[TextFeatures], counts: csr_array) -> list[_Verdict]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from cachetools import LRUCache
 
+from detectors.inference.memory import recall_or_compute
 from detectors.pretrained.models import CONTRADICTS, ENTAILS, Pair, PublicModels
 from retrieval.bank import phrases
 from retrieval.records import Stance
@@ -43,11 +44,7 @@ class StanceReader:
         ]
 
     def _infer(self, pairs: Sequence[Pair]) -> dict[Pair, list[float]]:
-        known = {pair: self._remembered[pair] for pair in pairs if pair in self._remembered}
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
-        known.update(zip(new, np.exp(self._models.entailment(new)).tolist(), strict=True))
-        self._remembered.update(known)
-        return known
+        return recall_or_compute(self._remembered, pairs, lambda new: np.exp(self._models.entailment(new)).tolist())
 
 
 def _inferred(mention: Mention, probabilities: list[float]) -> Stance:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from detectors.arrays import Floats
+from detectors.inference.memory import recall_or_compute
 from detectors.pretrained.models import PublicModels
 from retrieval.evidence.statements import Statement
 from retrieval.index.interface import Passage
@@ -62,12 +63,8 @@ class Selector:
         return [heapq.nlargest(SENTENCES_SHOWN, pool, key=_merit) for pool in pools]
 
     def _embed(self, texts: Sequence[str]) -> dict[str, Floats]:
-        vectors = {text: self._remembered[text] for text in texts if text in self._remembered}
-        new = [text for text in dict.fromkeys(texts) if text not in vectors]
         # A copy, or each row would keep its whole batch alive.
-        vectors.update(zip(new, (row.copy() for row in self._models.embed(new)), strict=True))
-        self._remembered.update(vectors)
-        return vectors
+        return recall_or_compute(self._remembered, texts, lambda new: (row.copy() for row in self._models.embed(new)))
 
 
 def _merit(sentence: Sentence) -> float:
