@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
+from tenacity import retry, retry_if_exception, stop_after_delay, wait_random
 
 from stream.errors import SettingsError
 from stream.settings import Settings
@@ -14,6 +15,7 @@ from stream.settings import Settings
 _POSTGRES_TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "20", "tcp_user_timeout": "30000"}
 # The server ends the transaction of a frozen worker, which would otherwise keep the writer's lock.
 _IDLE_TRANSACTION = "60s"
+_SQLITE_BUSY_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,17 @@ def begin(connection: Connection, location: Location, *, writing: bool) -> None:
         connection.execute(select(*(func.set_config(name, value, True) for name, value in own.items())))
 
 
+# The switch of a new file to WAL does not wait for a lock, whatever the busy timeout.
+@retry(
+    retry=retry_if_exception(lambda error: getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")),
+    wait=wait_random(0, 0.05),
+    stop=stop_after_delay(_SQLITE_BUSY_SECONDS),
+    reraise=True,
+)
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # The driver would otherwise begin transactions only at the first write, and never for a migration.
     connection.isolation_level = None
     # secure_delete overwrites a deleted post's text, which would otherwise linger in free pages.
     pragmas = ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536", "secure_delete = ON")
-    for pragma in ("busy_timeout = 30000", *pragmas):
+    for pragma in (f"busy_timeout = {_SQLITE_BUSY_SECONDS * 1000}", *pragmas):
         connection.execute(f"PRAGMA {pragma}")

@@ -2,6 +2,7 @@ import dataclasses
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Timer
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -65,6 +66,14 @@ def test_any_text_is_stored_whole_and_ids_sort_as_in_python(store):
         stored = ledger.posts.where(order=[schema.posts.c.id])
         assert [(post.id, post.text, post.reasons) for post in stored] == [(i, i, [i]) for i in sorted(ids)]
         assert [ledger.responses.get(i, "reply", i).text for i in ids] == ids
+
+
+def test_a_new_file_that_another_worker_has_locked_is_waited_for(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "new.sqlite", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        Timer(0.3, other.rollback).start()
+        with closing(open_store(tmp_path / "new.sqlite")) as store:
+            assert store.identity()
 
 
 def test_workers_that_start_together_migrate_once(location):
