@@ -1,0 +1,1 @@
+"""The stance of a reply towards the post that it answers."""
