@@ -15,12 +15,14 @@ _FAMILIES = {
     "whether": rf"(?:if|whether|hope) (?:this|that|it|its|thats)(?: is| was)?(?: not)? (?:{_TRUE}|{_FALSE})|if true",
     "not_true": rf"{_NOT}{_BETWEEN} (?:{_TRUE}|happen\w*|the case|said|what happened|exist)"
     r"|(?:no|zero|without) (?:\w+ )?(?:evidence|proof|truth|basis|such)|none of (?:this|that|it)",
-    "false": rf"{_FALSE}|[md]isinform\w+|photoshop\w*|doctored|deepfake|ai generated|incorrect|inaccurate|baseless"
+    "false": rf"{_FALSE}|[md]isinfo\w*|photoshop\w*|doctored|deepfake|ai generated|incorrect|inaccurate|baseless"
     r"|unfounded|misleading|made (?:that |this |it )?up|myth|urban legend|misconception",
     "lie": r"lie[sd]?|liars?|lying|wrong|propaganda|satire|parody|scam|staged|clickbait|denie[sd]|retract\w*",
-    "nonsense": r"bullshit|bs|horseshit|nonsense|rubbish|bollocks|crap|garbage|ridiculous|absurd|pseudoscience",
+    "nonsense": r"bullshit|bs|horseshit|nonsense|rubbish|bollocks|crap|garbage"
+    r"|tosh|hogwash|poppycock|baloney|ridiculous|absurd|pseudoscience",
     "doubt": r"doubt\w*|dont (?:believe|buy|think)|unlikely|speculat\w+|rumou?rs?|unconfirmed|unverified|conspiracy",
     "rebuke": r"(?:stop|quit) \w+ing|spreading|(?:your|the) facts|fact check\w*|snopes|delete this|irresponsible",
+    "disagree": rf"disagree\w*|{_NOT}{_BETWEEN} (?:agree|right)",
     "agree": r"agreed?|exactly|indeed|well said|spot on|(?:youre|thats|are|is) (?:\w+ly )?right|^ye[sp]|^yup",
     "true": rf"{_TRUE}|confirm(?:s|ing)?|checks out|official(?:ly)?",
     "evidence": r"sources?|proof|evidence|citation|link|verify|confirmation|details",

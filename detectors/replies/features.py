@@ -19,12 +19,16 @@ _INVERSION = re.compile(
     r"(?:n'?t)? (?:you|u|we|they|he|she|it|this|that|these|there|the|any\w*|some\w+))\b"
 )
 _SHORT_WORDS = 6
+_LONG_WORDS = 35
+# Paired with these, a word can count differently when it opens or closes the reply.
+_START, _END = "^", "$"
 
 
 @dataclass(frozen=True, slots=True)
 class ReplyFeatures:
     words: list[str]
     form: list[float]
+    """Its shape and families of phrases, alone and crossed with being direct, short or a question."""
     readable: bool
     """Whether the reply has words, and they are English."""
 
@@ -62,7 +66,7 @@ def reply_features(text: str, direct: bool) -> ReplyFeatures:
         quotes > 0 and whole.mentions == 0,
         quotes > 0 and not words,
         log1p(len(words)) / 3,
-        len(words) > 35,
+        len(words) > _LONG_WORDS,
         brevity,
     ]
     form = [
@@ -73,4 +77,4 @@ def reply_features(text: str, direct: bool) -> ReplyFeatures:
         *(cue * brevity for cue in cues),
         *(cue * asks for cue in cues),
     ]
-    return ReplyFeatures(words, form, bool(whole.words) and detected_language(whole) == ENGLISH)
+    return ReplyFeatures([_START, *words, _END], form, bool(whole.words) and detected_language(whole) == ENGLISH)

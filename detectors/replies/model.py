@@ -12,6 +12,8 @@ from detectors.first_tier.ngrams import NgramModel, ngram_counts
 from detectors.replies.features import ReplyFeatures
 from detectors.replies.labels import REPLY_STANCES, ReplyStance
 
+_COMMENT = REPLY_STANCES.index("comment")
+
 
 @dataclass(frozen=True)
 class ReplyModel:
@@ -20,17 +22,15 @@ class ReplyModel:
     """[form, stances]"""
 
     def scores(self, replies: Sequence[ReplyFeatures]) -> Floats:
-        """[replies, stances]"""
+        """[replies, stances]. A reply that cannot be read is a comment for certain."""
         # Row by row, because a matrix product rounds differently in batches of different sizes.
         form = np.array([np.dot(reply.form, self.form_weights) for reply in replies])
         scores: Floats = self.ngrams.scores(ngram_counts([reply.words for reply in replies])) + form
+        scores[[not reply.readable for reply in replies], _COMMENT] = np.inf
         return scores
 
     def stances(self, replies: Sequence[ReplyFeatures]) -> list[ReplyStance]:
-        if not replies:
-            return []
-        best = self.scores(replies).argmax(axis=1)
-        return [REPLY_STANCES[head] if reply.readable else "comment" for reply, head in zip(replies, best, strict=True)]
+        return [REPLY_STANCES[head] for head in self.scores(replies).argmax(axis=1)] if replies else []
 
     def save(self, path: Path) -> None:
         tensors = self.ngrams.tensors() | {"form_weights": self.form_weights}

@@ -106,6 +106,22 @@ def verdict(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")]
     out.write_text(fit(read).model_dump_json() + "\n")
 
 
+@app.command()
+def replies(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")], exclude: Exclude = None) -> None:
+    """Rebuild the classifier of a reply's stance."""
+    from detectors.replies.labels import REPLY_STANCES
+    from detectors.training.default import excluded_keys
+    from detectors.training.replies import train_replies
+
+    flags.start()
+    model, f1 = train_replies(corpora, excluded_keys(exclude or []))
+    model.save(out)
+    print("F1 in cross-validation by event, which also set the stances' offsets:")
+    print_rows(
+        [(name, f"{score:.3f}") for name, score in zip((*REPLY_STANCES, "macro"), (*f1, f1.mean()), strict=True)]
+    )
+
+
 def _train(data: "TrainingData", options: TrainingOptions, settings: Settings, out: Path) -> None:
     from detectors.training.pipeline import train_model
     from stream.cli.evaluate import measure_by_source, print_metrics
