@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 
 import numpy as np
 from cachetools import LRUCache
@@ -23,7 +22,7 @@ NOT_JUDGED, FIRST_TIER, SECOND_TIER = range(3)
 _REMEMBERED_TEXTS = 65_536
 _DIGITS = 4
 
-_Verdict = tuple[float, list[str]]
+_Verdict = tuple[float, list[str], tuple[str, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,8 @@ class Judgement:
     tier: int
     reasons: list[str]
     propagation: float
+    words: tuple[str, ...] = ()
+    """Those that did most to flag it."""
 
 
 class Detector:
@@ -63,22 +64,18 @@ class Detector:
             if why_not := obstacles[index]:
                 judgements.append(Judgement(None, False, NOT_JUDGED, [why_not], spread))
             elif index in second:
-                probability, why = second[index]
-                judgements.append(Judgement(probability, probability >= self.threshold, SECOND_TIER, why, spread))
+                probability, why, words = second[index]
+                flagged = probability >= self.threshold
+                judgements.append(Judgement(probability, flagged, SECOND_TIER, why, spread, words if flagged else ()))
             else:
                 judgements.append(Judgement(first[index], False, FIRST_TIER, [reasons.UNREMARKABLE], spread))
         return judgements
 
     def _second_tier(self, posts: list[TextFeatures], counts: csr_array) -> list[_Verdict]:
-        keys = [_key(post) for post in posts]
-        row_of = {key: row for row, key in enumerate(keys)}
-
-        def fuse(new: list[bytes]) -> list[_Verdict]:
-            rows = [row_of[key] for key in new]
+        def fuse(rows: list[int]) -> list[_Verdict]:
             return self._fuse([posts[row] for row in rows], counts[rows])
 
-        verdicts = recall_or_compute(self._remembered, keys, fuse)
-        return [verdicts[key] for key in keys]
+        return recall_or_compute(self._remembered, range(len(posts)), fuse, lambda row: _key(posts[row]))
 
     def _fuse(self, posts: list[TextFeatures], counts: csr_array) -> list[_Verdict]:
         screen, blend, outputs = self.model.screen, self._calibration.second_tier, self._fusion(posts)
@@ -87,7 +84,7 @@ class Detector:
         word_effects = screen.word_effects([post.text.words for post in posts], counts)
         cue_effects = blend.weights[1] * outputs.cue_effects
         return [
-            (probability, reasons.explain(probability, self.threshold, words, cues))
+            (probability, reasons.explain(probability, self.threshold, words, cues), reasons.suspicious_words(words))
             for probability, words, cues in zip(probabilities, word_effects, cue_effects, strict=True)
         ]
 
@@ -99,6 +96,6 @@ def obstacle(post: TextFeatures) -> str | None:
     return None if post.language == ENGLISH else reasons.unsupported_language(post.language)
 
 
-def _key(post: TextFeatures) -> bytes:
+def _key(post: TextFeatures) -> str:
     """Covers all that the second tier reads, so copies that differ only in links or commas share a result."""
-    return blake2b(f"{post.cues.social_references} {post.text.plain}".encode(), digest_size=16).digest()
+    return f"{post.cues.social_references} {post.text.plain}"

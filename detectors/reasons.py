@@ -72,6 +72,10 @@ def explain(probability: float, threshold: float, word_effects: Mapping[str, flo
     return reasons
 
 
+def suspicious_words(word_effects: Mapping[str, float]) -> tuple[str, ...]:
+    return tuple(word for word in _strongest(word_effects, 1, _MOST_WORDS) if len(word) <= _LONGEST_WORD)
+
+
 def _strongest(effects: Mapping[str, float], sign: int, most: int) -> list[str]:
     ranked = sorted(effects, key=effects.__getitem__, reverse=sign > 0)[:most]
     floor = max(_SMALLEST_EFFECT, _SHARE_OF_STRONGEST * sign * effects[ranked[0]]) if ranked else 0

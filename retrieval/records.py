@@ -22,6 +22,8 @@ class FactCheck(BaseModel):
     url: str | None = None
     publisher: str | None = None
     reviewed: str | None = None
+    alert_id: str | None = None
+    """Set if the claim is that of an alert that a reviewer confirmed."""
 
 
 class Match(FactCheck):

@@ -1,5 +1,8 @@
 """Failures of a whole run. A bad record is not one of them: it becomes a dead letter."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from pydantic import ValidationError
 
 from detectors.errors import TocsinError
@@ -27,8 +30,12 @@ class SettingsError(TocsinError):
 
 def describe(error: ValidationError) -> str:
     """Each wrong field and what is wrong with it, on one line."""
+    return describe_problems(error.errors(include_url=False, include_input=False))
+
+
+def describe_problems(found: Sequence[Mapping[str, Any]]) -> str:
     problems = []
-    for problem in error.errors(include_url=False, include_input=False)[:3]:
+    for problem in found[:3]:
         field, message = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(problems)

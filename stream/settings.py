@@ -3,9 +3,10 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
+import pydantic_settings
 from loky import cpu_count
 from pydantic import (
     Field,
@@ -20,7 +21,9 @@ from pydantic import (
 from pydantic_settings import BaseSettings, InitSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from detectors.inference.device import Device
+from stream.credentials import Token, Webhook
 from stream.errors import SettingsError, describe
+from stream.records.fields import Id
 
 SETTINGS_FILE = Path("tocsin.toml")
 _HOST, _PORT = r"([\w.-]+|\[[0-9a-fA-F:]+\])", r":\d{1,5}"
@@ -43,9 +46,25 @@ class Settings(BaseSettings):
     ranking_window_seconds: float = Field(default=6 * 3600, ge=1)
     ranking_interval_seconds: float = Field(default=60, ge=0.001)
 
+    narrative_likeness: float = Field(default=0.25, gt=0)
+    narratives_in_memory: int = Field(default=10_000, ge=1, le=1_000_000)
+
     alert_authors: PositiveInt = 3
     alert_reach: PositiveInt = 100
     alert_propagation: float = Field(default=0.9, gt=0, le=1)
+    alert_escalations: tuple[PositiveInt, ...] = (100, 1000, 10_000, 100_000, 1_000_000, 10_000_000)
+    alert_disputed: bool = False
+    alerts_per_hour: PositiveInt | None = None
+    watched_terms: tuple[Annotated[str, Field(pattern=r"\w")], ...] = ()
+    trusted_authors: frozenset[Id] = frozenset()
+    burst_authors: int = Field(default=10, ge=2, le=1000)
+    burst_seconds: float = Field(default=600, gt=0)
+    dispute_authors: int = Field(default=3, ge=1, le=50)
+    dispute_share: float = Field(default=0.3, gt=0, le=1)
+    dispute_velocity: float = Field(default=20, ge=0)
+
+    webhooks: tuple[Webhook, ...] = ()
+    tokens: tuple[Token, ...] = ()
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tocsin"))
     database: SecretStr | None = None
@@ -91,6 +110,13 @@ class Settings(BaseSettings):
             raise ValueError("give https://USER:PASSWORD@HOST:PORT, with special characters percent-encoded")
         return address
 
+    @field_validator("webhooks")
+    @classmethod
+    def _each_once(cls, webhooks: tuple[Webhook, ...]) -> tuple[Webhook, ...]:
+        if len({webhook.name for webhook in webhooks}) < len(webhooks):
+            raise ValueError("two have the same url and format")
+        return webhooks
+
     @model_validator(mode="after")
     def _whole_credentials(self) -> Self:
         if (self.kafka_username is None) != (self.kafka_password is None):
@@ -98,6 +124,10 @@ class Settings(BaseSettings):
         if self.kafka_key_file and not self.kafka_certificate_file:
             raise ValueError("kafka_key_file needs kafka_certificate_file")
         return self
+
+    @property
+    def retention_seconds(self) -> float:
+        return self.retention_days * 86_400
 
     @property
     def cores(self) -> int:
@@ -120,6 +150,8 @@ def load_settings(**flags: Any) -> Settings:
     """Settings under the flags that were given; a flag left out is None."""
     try:
         return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except pydantic_settings.SettingsError as error:
+        raise SettingsError(f"{error}; a list in a TOCSIN_* variable is written in JSON") from None
     except ValidationError as error:
         raise SettingsError(
             f"bad setting, in a flag, TOCSIN_* variable or {SETTINGS_FILE}: {describe(error)}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from more_itertools import chunked
 
 from stream.records.inputs import parse_event
-from stream.records.internal import Origin, Received, Scored
+from stream.records.internal import Origin, Received, Scored, Signature
 from stream.records.outputs import CpsComponents, DeadLetter, Ranking, Score
 from stream.settings import Settings
 from stream.stages.rank import Rank
@@ -17,7 +17,7 @@ from stream.store.database import open_store
 HOUR = 3600
 
 
-def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arrived=0, **fields):
+def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arrived=0, signed=(), **fields):
     """A post as the detect stage passes it on; one with a `claim` is flagged."""
     event = parse_event({"text": f"{claim} by {post_id}", "author": {"id": author}, **fields})
     score = Score(
@@ -33,13 +33,17 @@ def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arri
         tier=2,
         model="test",
     )
-    return Scored(Received(event, post_id, time, Origin("test", 1), arrived=arrived), score, claim)
+    signature = Signature(**{"wording": claim, **dict(signed)}) if claim else None
+    return Scored(Received(event, post_id, time, Origin("test", 1), arrived=arrived), score, signature)
 
 
-def event(kind, time=0, arrived=0, **fields):
-    return Received(
-        parse_event({"kind": kind, **fields}), fields.get("id", "unnamed"), time, Origin("test", 1), arrived=arrived
-    )
+def event(kind, time=0, arrived=0, stance=None, **fields):
+    parsed, name = parse_event({"kind": kind, **fields}), fields.get("id", f"at {time}")
+    return Received(parsed, name, time, Origin("test", 1), arrived=arrived, stance=stance)
+
+
+def published(store):
+    return [event for events in store.unpublished_alerts() for event in events]
 
 
 @dataclass
@@ -67,4 +71,4 @@ def finish(store, rank, outputs=()):
     rank.update_alerts()
     outputs = [*outputs, *rank.lists(changed_only=False)]
     scores, rankings, letters = ([o for o in outputs if isinstance(o, kind)] for kind in (Score, Ranking, DeadLetter))
-    return Results(scores, rankings, letters, store.unpublished_alerts())
+    return Results(scores, rankings, letters, published(store))

@@ -80,6 +80,9 @@ class NgramModel:
         scores: Floats = tf_idf(counts, self.idf) @ self.weights + self.bias
         return scores
 
+    def rarity(self, word: str) -> float:
+        return float(self.idf[_hashed(word[:_LONGEST_WORD])[0] % _WORD_BUCKETS])
+
     def word_effects(self, texts: Sequence[list[str]], counts: csr_array, head_mix: Floats) -> list[dict[str, float]]:
         """What each word adds to its text's scores, mixed by [texts, heads]. Words share the n-grams that they hold."""
         vectors = tf_idf(counts, self.idf)

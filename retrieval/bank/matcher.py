@@ -1,6 +1,5 @@
 """Finds the fact-checks that a post is about: by words, then by meaning, then by reading the two together."""
 
-import re
 from collections.abc import Collection, Sequence
 from math import log
 from typing import NamedTuple
@@ -10,10 +9,9 @@ from scipy.sparse import csr_array
 
 from detectors.arrays import Array, Floats
 from detectors.pretrained.models import PublicModels
-from detectors.text.cleaning import clean
-from detectors.text.lookalikes import canonical
 from retrieval.bank.lexical import Lexical
 from retrieval.bank.stance import Mention, StanceReader
+from retrieval.bank.wording import wording
 from retrieval.records import FactCheck, Match, Stance
 from retrieval.sentences import passages_of
 from retrieval.terms import share_of_terms, terms_of
@@ -32,18 +30,9 @@ _MOST_STANCES, _STANCE_MARGIN = 3, 0.05
 _PIECES_A_POST, _PIECES_A_PRODUCT = 3, 64
 _FEWEST_TERMS = 2
 
-_NAMES_NO_SUBJECT = re.compile(r"\(@\w+\)|^RT @\w+:?|^(?:@\w+ )+|#\d+$")
-_TAG = re.compile(r"(?<![\w/])[#@](\w+)")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|_")
-
 
 def bank_text(check: FactCheck) -> str:
     return f"{check.claim} {check.title or ''}".strip()
-
-
-def wording(text: str) -> str:
-    """Hashtags and mentions often name the subject, so they become words."""
-    return clean(_TAG.sub(lambda tag: _WORD_BREAK.sub(" ", tag[1]), _NAMES_NO_SUBJECT.sub("", canonical(text)))).prose
 
 
 class Piece(NamedTuple):
@@ -142,6 +131,9 @@ class Matcher:
             # Whatever it denies or reports may be another claim on the same subject.
             stance = "related"
         check = self._bank.checks[candidate.claim]
+        if check.alert_id:
+            # Its words are a post's, which must not spread into scores and alerts where a delete could not reach them.
+            check = check.model_copy(update={"claim": f"The claim of {check.alert_id}"})
         return Match(**vars(check), score=round(candidate.score, 3), confident=confident, stance=stance)
 
     def _says_enough(self, candidate: _Candidate) -> bool:

@@ -15,7 +15,7 @@ from retrieval.terms import terms_of
 
 _QUOTATION = re.compile(r'"([^" ]+(?: [^" ]+){2,})"')
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014!", "''\"\"--.")
-_FLOOD_VARIATION = re.compile(r"^(?:(?:RT|FYI|Wow)\b\W*)+|(?<![\s.!])[\s.!]+$", re.IGNORECASE)
+_TRIMMINGS = re.compile(r"^(?:RT\b\W*)+|(?<![\s.!])[\s.!]+$", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _ENTAILED, _CONTRADICTED = 0.85, 0.5
 _REMEMBERED_PAIRS = 8192
@@ -33,10 +33,10 @@ class Mention(NamedTuple):
 class StanceReader:
     def __init__(self, models: PublicModels) -> None:
         self._models = models
-        self._remembered: LRUCache[Pair, list[float]] = LRUCache(_REMEMBERED_PAIRS)
+        self._remembered: LRUCache[bytes, list[float]] = LRUCache(_REMEMBERED_PAIRS)
 
     def __call__(self, mentions: Sequence[Mention]) -> list[Stance]:
-        pairs = [(_FLOOD_VARIATION.sub("", own.text), own.claim) for own in mentions]
+        pairs = [(_TRIMMINGS.sub("", own.text), own.claim) for own in mentions]
         evident = [_evident(*map(_plain, (*pair, own.around))) for pair, own in zip(pairs, mentions, strict=True)]
         inferred = self._infer([pair for pair, stance in zip(pairs, evident, strict=True) if stance is None])
         return [
@@ -44,7 +44,8 @@ class StanceReader:
         ]
 
     def _infer(self, pairs: Sequence[Pair]) -> dict[Pair, list[float]]:
-        return recall_or_compute(self._remembered, pairs, lambda new: np.exp(self._models.entailment(new)).tolist())
+        rows = recall_or_compute(self._remembered, pairs, lambda new: np.exp(self._models.entailment(new)).tolist())
+        return dict(zip(pairs, rows, strict=True))
 
 
 def _inferred(mention: Mention, probabilities: list[float]) -> Stance:

@@ -39,7 +39,7 @@ class Sentence(NamedTuple):
 class Selector:
     def __init__(self, models: PublicModels) -> None:
         self._models = models
-        self._remembered: LRUCache[str, Floats] = LRUCache(_REMEMBERED_SENTENCES)
+        self._remembered: LRUCache[bytes, Floats] = LRUCache(_REMEMBERED_SENTENCES)
 
     def __call__(
         self, statements: Sequence[Statement], found: Sequence[Sequence[Passage]], rarity: Mapping[str, float]
@@ -64,7 +64,8 @@ class Selector:
 
     def _embed(self, texts: Sequence[str]) -> dict[str, Floats]:
         # A copy, or each row would keep its whole batch alive.
-        return recall_or_compute(self._remembered, texts, lambda new: (row.copy() for row in self._models.embed(new)))
+        rows = recall_or_compute(self._remembered, texts, lambda new: (row.copy() for row in self._models.embed(new)))
+        return dict(zip(texts, rows, strict=True))
 
 
 def _merit(sentence: Sentence) -> float:

@@ -15,6 +15,7 @@ from stream.cli import (
     redrive,
     replay,
     schemas,
+    serve,
     tail,
     topics,
     train,
@@ -26,6 +27,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(demo.demo)
 app.command()(check.check)
 app.command()(replay.replay)
+app.command()(serve.serve)
+app.command()(serve.reviews)
 app.command()(verify.verify)
 app.command()(evaluate.evaluate)
 app.command()(worker.worker)

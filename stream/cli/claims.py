@@ -72,7 +72,7 @@ def add_claims(settings: Settings, checks: Sequence[FactCheck]) -> tuple[int, in
 
     with closing(open_store(live_location(settings, settings.topic_prefix))) as store, progress_bar() as bar:
         bank, models = BankStore(store), public_models(settings, settings.cores)
-        stored = {check.claim_id: check for check in bank.load()[0]}
+        stored = {check.claim_id: check for check in bank.checks()}
         if changed := [check for check in checks if stored.get(check.claim_id) != check]:
             # Now, so that the first post to match does not wait for it.
             models.prepare()
@@ -91,7 +91,7 @@ def list_claims(
     from stream.store.bank import live_bank
 
     with live_bank(flags.start()) as bank:
-        checks, _ = bank.load()
+        checks = bank.checks()
     for check in checks:
         if rating in (None, check.rating):
             row = (check.claim_id, check.rating, check.claim)
@@ -104,7 +104,7 @@ def remove(ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `c
     from stream.store.bank import live_bank
 
     with live_bank(flags.start()) as bank:
-        if missing := sorted(set(ids) - {check.claim_id for check in bank.load()[0]}):
+        if missing := sorted(set(ids) - {check.claim_id for check in bank.checks()}):
             raise SourceError(f"the bank has no claim {missing[0]!r}; nothing was removed")
         bank.remove(ids)
     print_rows([("Removed", f"{len(set(ids)):,}")])

@@ -61,7 +61,7 @@ def _bank(settings: Settings, _: Names) -> str:
     from stream.store.bank import live_bank
 
     with live_bank(settings) as bank:
-        checks, _vectors = bank.load()
+        checks = bank.checks()
     flagging = sum(check.rating in FLAGGING_RATINGS for check in checks)
     return f"{len(checks):,} claims, of which {flagging:,} can flag" if checks else "empty; see `tocsin claims add`"
 

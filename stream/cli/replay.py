@@ -85,6 +85,7 @@ def summary_rows(summary: "Summary") -> list[tuple[str, str]]:
         ("Comments", summary.comments, ""),
         ("Engagement events", summary.engagements, ""),
         ("Deletes", summary.deletes, ""),
+        ("Reviews", summary.reviews, ""),
         ("Repeated ids", summary.repeated_ids, " (kept apart as ID@FILE:LINE)"),
         ("Times in the future", summary.future_times, " (treated as missing)"),
     )

@@ -1,103 +1,101 @@
-"""The one place that decides what becomes an alert, and when an alert is told again."""
+"""The one place that decides when an alert opens and closes, and when it is told again."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from retrieval.records import Finding, Match
-from stream.ranking.priority import priority, priority_parts
+from stream.ranking import budget
+from stream.ranking.policy import Policy
+from stream.ranking.priority import priority, priority_parts, signals
 from stream.records.outputs import AlertEvent, AlertStatus
-from stream.store.schema import NarrativeRow
+from stream.store.ledger import Ledger
+from stream.store.schema import DEFERRED, NarrativeRow, narratives
 
-# An alert escalates each time that its posts and responses grow this many times over.
-_ESCALATION_FACTOR = 10
-
-
-@dataclass(frozen=True)
-class AlertRule:
-    authors: int
-    reach: int
-    propagation: float
-
-    def cause(self, narrative: NarrativeRow) -> str | None:
-        if flagging_match(narrative):
-            return "Opened because it matches a fact-check."
-        if narrative.authors >= self.authors:
-            return f"Opened when {narrative.authors} authors had posted it (a post without an author counts as one)."
-        if narrative.reach >= self.reach:
-            return f"Opened when it had reached {narrative.reach:,} reposts, likes and replies."
-        if narrative.propagation >= self.propagation:
-            return f"Opened because it is predicted to spread further than {narrative.propagation:.0%} of posts."
-        return None
-
-
-def flagging_match(narrative: NarrativeRow) -> Match | None:
-    """Where checkers disagree, the classifier may have flagged the posts on its own."""
-    matches = _matches(narrative)
-    disputed = {match.claim for match in matches if match.rating == "true"}
-    return next((match for match in matches if match.flags and match.claim not in disputed), None)
+_PREFIX = "alert-"
+_TOO_LITTLE = "After deletes, edits, an undone review or a change of fact-checks, it no longer meets the rule."
 
 
 def alert_id(narrative: NarrativeRow) -> str:
-    return f"alert-{narrative.id}"
+    return f"{_PREFIX}{narrative.id}"
 
 
-def review(
-    narrative: NarrativeRow, rule: AlertRule, time: float, note: str, *, claim_withdrawn: bool
-) -> AlertEvent | None:
-    """The event that a change to the narrative calls for. Slow growth waits for `bring_up_to_date`.
+def narrative_id_of(alert: str) -> str:
+    return alert.removeprefix(_PREFIX)
 
-    An alert stands exactly while its rule holds, so the order of events cannot decide whether it does.
-    `note` says why it has no evidence, if it has none.
+
+def reconsider(ledger: Ledger, narrative: NarrativeRow, policy: Policy, time: float, *, pressing: bool) -> None:
+    """Records the event that a change calls for. A change that is not pressing waits for the next event.
+
+    Budget aside, an alert stands exactly while its rule holds, so the order of events cannot decide whether it does.
     """
-    cause = rule.cause(narrative)
+    cause = policy.cause(narrative)
     if not narrative.alert_open:
-        if cause is None:
-            return None
-        narrative.alert_open, narrative.alert_cause, narrative.alert_size = True, cause, _size(narrative)
-        return _event(narrative, "opened", time, note)
-    if cause is None:
+        # What a reviewer does is never held back.
+        narrative.alert_deferred = bool(cause and policy.settings.alerts_per_hour and narrative.decided_at is None)
+        ledger.writer.any_deferred |= narrative.alert_deferred
+        if cause and not narrative.alert_deferred:
+            open_alert(ledger, narrative, policy, time)
+    elif cause is None:
         narrative.alert_open = False
-        narrative.alert_cause = (
-            "After deletes, edits or a change of fact-checks, too little of it is left for an alert."
-        )
-        return _event(narrative, "retracted", time, note)
-    if _size(narrative) >= _ESCALATION_FACTOR * narrative.alert_size:
+        narrative.alert_cause = "A reviewer dismissed it." if narrative.decision == "dismiss" else _TOO_LITTLE
+        announce(ledger, narrative, "retracted", time)
+    elif policy.level(_size(narrative)) > policy.level(narrative.alert_size):
         narrative.alert_size = _size(narrative)
-        return _event(narrative, "escalated", time, note)
-    if claim_withdrawn:
-        return _event(narrative, "updated", time, note)
-    narrative.alert_outdated = True
-    return None
+        announce(ledger, narrative, "escalated", time)
+    elif pressing:
+        announce(ledger, narrative, "updated", time)
+    else:
+        narrative.alert_outdated = True
 
 
-def lapse(narrative: NarrativeRow, rule: AlertRule) -> None:
+def release_deferred(ledger: Ledger, policy: Policy, time: float, *, regardless: bool = False) -> list[NarrativeRow]:
+    """Opens as many of the waiting alerts as the budget allows, the highest priority first."""
+    if not ledger.writer.any_deferred:
+        return []
+    per_hour = None if regardless else policy.settings.alerts_per_hour
+    room = None if per_hour is None else budget.room(ledger.writer, per_hour, time)
+    if room == 0:
+        return []
+    released = ledger.narratives.where(DEFERRED, order=[narratives.c.standing.desc(), narratives.c.id], limit=room)
+    ledger.writer.any_deferred = len(released) == room
+    ledger.writer.budget_spent += len(released)
+    for narrative in released:
+        open_alert(ledger, narrative, policy, time)
+    return released
+
+
+def open_alert(ledger: Ledger, narrative: NarrativeRow, policy: Policy, time: float) -> None:
+    # The policy may have changed while it waited.
+    narrative.alert_deferred, cause = False, policy.cause(narrative)
+    if cause:
+        narrative.alert_open, narrative.alert_cause, narrative.alert_size = True, cause, _size(narrative)
+        announce(ledger, narrative, "opened", time)
+
+
+def close_merged(ledger: Ledger, narrative: NarrativeRow, into: NarrativeRow, time: float) -> None:
+    was_open, narrative.merged_into = narrative.alert_open, into.id
+    narrative.alert_open = narrative.alert_deferred = narrative.alert_outdated = False
+    if was_open:
+        narrative.alert_cause = f"It makes the same claim as {alert_id(into)}, which now has its posts."
+        announce(ledger, narrative, "merged", time)
+
+
+def lapse(narrative: NarrativeRow, policy: Policy) -> None:
     """Closes, without an event, an alert whose posts have expired: it was not wrong, only old."""
-    if rule.cause(narrative) is None:
+    if policy.cause(narrative) is None:
         narrative.alert_open = narrative.alert_outdated = False
 
 
-def bring_up_to_date(narrative: NarrativeRow, time: float, note: str) -> AlertEvent:
-    return _event(narrative, "updated", time, note)
-
-
-def _matches(narrative: NarrativeRow) -> list[Match]:
-    return [Match(**match) for match in narrative.matches or []]
-
-
-def _size(narrative: NarrativeRow) -> int:
-    return narrative.post_count + narrative.reach
-
-
-def _event(narrative: NarrativeRow, status: AlertStatus, time: float, note: str) -> AlertEvent:
+def announce(ledger: Ledger, narrative: NarrativeRow, status: AlertStatus, time: float) -> None:
     finding = Finding(**narrative.finding) if narrative.finding else None
-    on_evidence = [finding.reason if finding else note] if narrative.alert_open else []
+    on_evidence = [finding.reason if finding else ledger.writer.evidence_note] if narrative.alert_open else []
     narrative.alert_revision += 1
     narrative.alert_outdated = False
-    return AlertEvent(
+    event = AlertEvent(
         event_id=f"{alert_id(narrative)}-{narrative.alert_revision}",
         alert_id=alert_id(narrative),
         revision=narrative.alert_revision,
         status=status,
+        merged_into=narrative.merged_into and f"{_PREFIX}{narrative.merged_into}",
         as_of=datetime.fromtimestamp(time, UTC),
         claim=narrative.claim,
         post_ids=narrative.post_ids,
@@ -105,8 +103,16 @@ def _event(narrative: NarrativeRow, status: AlertStatus, time: float, note: str)
         reach=narrative.reach,
         priority=round(priority(narrative, time), 4),
         priority_parts=priority_parts(narrative, time),
+        signals=signals(narrative),
+        replies=narrative.stances or {},
+        decision=narrative.decision,
         reasons=[narrative.alert_cause, *narrative.reasons, *on_evidence],
-        matches=_matches(narrative),
+        matches=[Match(**match) for match in narrative.matches or []],
         **(finding.model_dump(exclude={"reason"}) if finding else {}),
         model=narrative.model,
     )
+    narrative.alert_position = ledger.record_alert(event)
+
+
+def _size(narrative: NarrativeRow) -> int:
+    return narrative.post_count + narrative.reach

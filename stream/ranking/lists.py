@@ -9,11 +9,11 @@ from sqlalchemy import ColumnElement
 
 from stream.ranking.alerts import alert_id
 from stream.ranking.leaderboard import Entry, Leaderboard
-from stream.ranking.priority import priority, standing
+from stream.ranking.priority import priority, signals
 from stream.ranking.velocity import velocity_at
 from stream.records.outputs import ListName, RankedNarrative, RankedPost, Ranking
 from stream.store.ledger import Ledger
-from stream.store.schema import NarrativeRow, PostRow, narratives, posts
+from stream.store.schema import FLAGGED, NarrativeRow, PostRow, narratives, posts
 
 
 class RankingLists:
@@ -23,27 +23,33 @@ class RankingLists:
         self._all = Leaderboard[PostRow](size, window_seconds, resumed=resumed)
         self._narratives = Leaderboard[NarrativeRow](size, window_seconds, resumed=resumed)
         # What an earlier writer published is unknown, so after one every list counts as changed.
-        self._published: dict[ListName, list[tuple[str, float, int]]] = (
+        self._published: dict[ListName, list[tuple[str, float, int, bool]]] = (
             {} if resumed else {name: [] for name in get_args(ListName)}
         )
 
     def note_post(self, post: PostRow) -> None:
-        for board, belongs in ((self._all, post.text is not None), (self._flagged, post.narrative_id is not None)):
+        for board, belongs in ((self._all, post.text is not None), (self._flagged, post.flagged)):
             if belongs:
                 board.put(_post_entry(post))
             else:
                 board.remove(post.id)
 
     def note_narrative(self, narrative: NarrativeRow) -> None:
-        if narrative.post_count:
+        if narrative.post_count and narrative.decision != "dismiss":
             self._narratives.put(_narrative_entry(narrative))
         else:
             self._narratives.remove(narrative.id)
 
-    def snapshots(self, ledger: Ledger, now: float, *, changed_only: bool) -> Iterator[Ranking]:
+    def snapshots(self, ledger: Ledger, now: float, *, changed_only: bool) -> list[Ranking]:
+        """They are also stored, for the API."""
+        rankings = list(self._snapshots(ledger, now, changed_only=changed_only))
+        ledger.rankings |= {ranking.list: ranking for ranking in rankings}
+        return rankings
+
+    def _snapshots(self, ledger: Ledger, now: float, *, changed_only: bool) -> Iterator[Ranking]:
         as_of = datetime.fromtimestamp(now, UTC)
         post_lists: tuple[tuple[ListName, Leaderboard[PostRow], ColumnElement[bool]], ...] = (
-            ("cps", self._flagged, posts.c.narrative_id.is_not(None)),
+            ("cps", self._flagged, FLAGGED),
             ("cps_all", self._all, posts.c.text.is_not(None)),
         )
         for name, board, belongs in post_lists:
@@ -55,7 +61,10 @@ class RankingLists:
             yield Ranking(list="priority", as_of=as_of, items=[_ranked_narrative(entry.row, now) for entry in leading])
 
     def _changed(self, name: ListName, entries: list[Entry[PostRow]] | list[Entry[NarrativeRow]]) -> bool:
-        content = [(entry.id, entry.negated_score, entry.row.reach) for entry in entries]
+        content = [
+            (entry.id, entry.negated_score, entry.row.reach, getattr(entry.row, "alert_open", False))
+            for entry in entries
+        ]
         changed = content != self._published.get(name)
         self._published[name] = content
         return changed
@@ -70,7 +79,7 @@ class RankingLists:
 
 def _stored_narratives(ledger: Ledger, start: float, end: float) -> Iterator[Entry[NarrativeRow]]:
     in_slice = (narratives.c.active_at >= start, narratives.c.active_at < end)
-    return map(_narrative_entry, ledger.narratives.where(narratives.c.post_count > 0, *in_slice))
+    return map(_narrative_entry, ledger.narratives.where(narratives.c.decision.is_distinct_from("dismiss"), *in_slice))
 
 
 def _post_entry(post: PostRow) -> Entry[PostRow]:
@@ -80,7 +89,7 @@ def _post_entry(post: PostRow) -> Entry[PostRow]:
 
 def _narrative_entry(narrative: NarrativeRow) -> Entry[NarrativeRow]:
     assert narrative.active_at is not None
-    return Entry(-standing(narrative, narrative.active_at), narrative.id, narrative.active_at, narrative)
+    return Entry(-narrative.standing, narrative.id, narrative.active_at, narrative)
 
 
 def _ranked_post(post: PostRow, now: float) -> RankedPost:
@@ -88,7 +97,7 @@ def _ranked_post(post: PostRow, now: float) -> RankedPost:
         id=post.id,
         cps=post.cps,
         probability=post.probability,
-        flagged=post.narrative_id is not None,
+        flagged=post.flagged,
         propagation=post.propagation,
         reach=post.reach,
         velocity=round(velocity_at(post, now), 2),
@@ -100,6 +109,7 @@ def _ranked_narrative(narrative: NarrativeRow, now: float) -> RankedNarrative:
         id=narrative.id,
         priority=round(priority(narrative, now), 4),
         alert_id=alert_id(narrative) if narrative.alert_open else None,
+        signals=signals(narrative),
         post_id=narrative.post_ids[0],
         post_count=narrative.post_count,
         reach=narrative.reach,

@@ -4,6 +4,7 @@ from math import exp
 
 from sqlalchemy import ColumnElement
 
+from stream.ranking.disputes import add_stances
 from stream.ranking.velocity import HOUR, faded, velocity_at, with_activity
 from stream.store.ledger import Ledger
 from stream.store.schema import NarrativeRow, PostRow, posts
@@ -24,10 +25,7 @@ def account(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: Post
             if not same_author:
                 _count_author(ledger, narrative, version.author_id, change)
     if not narrative.post_count:
-        # What is left is its alert's revision, so that no event id is ever used twice.
-        alert = {name: value for name, value in vars(narrative).items() if name.startswith("alert_")}
-        model = narrative.model if narrative.alert_revision else ""
-        vars(narrative).update(vars(NarrativeRow(narrative.id, model=model, **alert)))
+        empty(narrative)
         return
     if is_in:
         narrative.propagation = max(narrative.propagation, post.propagation)
@@ -40,11 +38,31 @@ def account(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: Post
     if was_in and before.active_at == narrative.active_at and not (is_in and post.active_at == before.active_at):
         _rewind(ledger, narrative)
     _list_earliest(ledger, narrative, post, was_in=was_in, is_in=is_in)
+    _cite(ledger, narrative, post, is_in=is_in)
+
+
+def empty(narrative: NarrativeRow) -> None:
+    """Leaves its decision, and its alert's revision, so that no event id is ever used twice."""
+    lasting = {name: value for name, value in vars(narrative).items() if name.startswith(("alert_", "deci", "merged"))}
+    model = narrative.model if narrative.alert_revision else ""
+    vars(narrative).update(vars(NarrativeRow(narrative.id, model=model, **lasting)))
+
+
+def current(ledger: Ledger, narrative_id: str) -> NarrativeRow:
+    """The narrative, or the one that it was merged into."""
+    narrative = ledger.narratives.get(narrative_id)
+    while narrative.merged_into:
+        narrative = ledger.narratives.get(narrative.merged_into)
+    return narrative
 
 
 def _count(narrative: NarrativeRow, post: PostRow, change: int) -> None:
     assert post.active_at is not None
     narrative.post_count += change
+    narrative.flagged_count += change * post.flagged
+    narrative.disputed_count += change * post.disputed
+    narrative.watched_count += change * post.watched
+    narrative.stances = add_stances(narrative.stances, post.stances, change)
     narrative.reach += change * post.reach
     narrative.probability_sum = round(narrative.probability_sum + change * (post.probability or 0.0), 6)
     narrative.velocity, narrative.active_at = with_activity(
@@ -95,8 +113,17 @@ def _list_earliest(ledger: Ledger, narrative: NarrativeRow, post: PostRow, *, wa
     if earliest[:1] != narrative.earliest[:1] or earliest[0][1] == post.id:
         lead = ledger.posts.get(earliest[0][1])
         narrative.claim, narrative.reasons = (lead.text or "")[:MAX_CLAIM_CHARACTERS], lead.reasons or []
-        narrative.matches = lead.matches
     narrative.earliest = earliest
+
+
+def _cite(ledger: Ledger, narrative: NarrativeRow, post: PostRow, *, is_in: bool) -> None:
+    """Any post that a fact-check flags speaks for them all."""
+    if is_in and post.fact_checked:
+        narrative.checked_post = narrative.checked_post or post.id
+    elif narrative.checked_post == post.id:
+        others = ledger.posts.where(posts.c.narrative_id == narrative.id, posts.c.fact_checked, limit=1)
+        narrative.checked_post = others[0].id if others else None
+    narrative.matches = ledger.posts.get(narrative.checked_post or narrative.earliest[0][1]).matches
 
 
 def _first(ledger: Ledger, narrative: NarrativeRow, order: ColumnElement[float]) -> PostRow:

@@ -1,12 +1,12 @@
 """Counts the responses to a post. Its reach and velocity depend on which events came, not on their order."""
 
+from stream.ranking.disputes import add_stances
 from stream.ranking.velocity import faded, weight_of_growth, with_activity
 from stream.records.inputs import Comment, Delete, Engagement
 from stream.records.internal import Received
 from stream.store.ledger import Key, Ledger
-from stream.store.schema import PostRow, Tally
+from stream.store.schema import REPLY, PostRow, Tally
 
-_REPLY = "reply"
 _NO_RESPONSES = Tally(seen=0, velocity=0.0, seen_at=None, reports=[], peak=None)
 # One running total is kept for each ten minutes, for the last four hours that have any.
 _REPORT_SECONDS, _REPORTS_KEPT = 600, 24
@@ -16,7 +16,7 @@ def response_key(received: Received) -> Key | None:
     """Names the single comment, repost or like that an event adds or deletes."""
     match received.event:
         case Comment(post_id=post_id) | Delete(post_id=str(post_id)):
-            return post_id, _REPLY, received.id
+            return post_id, REPLY, received.id
         case Engagement(post_id=post_id, action=str(action)):
             return post_id, action, received.id
     return None
@@ -27,7 +27,7 @@ def count_response(ledger: Ledger, post: PostRow, received: Received) -> None:
     event, key = received.event, response_key(received)
     if key is None:
         assert isinstance(event, Engagement)
-        for kind, total in (("repost", event.reposts), ("like", event.likes), (_REPLY, event.replies)):
+        for kind, total in (("repost", event.reposts), ("like", event.likes), (REPLY, event.replies)):
             if total is not None:
                 _report(post, kind, total, received.time)
         return
@@ -35,13 +35,18 @@ def count_response(ledger: Ledger, post: PostRow, received: Received) -> None:
     if isinstance(event, Delete):
         if response.created_at is not None and not response.deleted:
             _see(post, response.kind, -1, response.created_at)
-        response.deleted, response.text, response.author_id, response.parent_id = True, None, None, None
+        if response.stance:
+            post.stances = add_stances(post.stances, {response.stance: 1}, -1)
+        response.deleted = True
+        response.text = response.author_id = response.parent_id = response.stance = None
     elif response.created_at is None:
         response.created_at = received.time
         _see(post, response.kind, 0 if response.deleted else 1, received.time)
         if isinstance(event, Comment) and not response.deleted:
             response.text, response.parent_id = event.text, event.parent_id
             response.author_id = event.author.id if event.author else None
+            if stance := received.stance:
+                response.stance, post.stances = stance, add_stances(post.stances, {stance: 1}, 1)
 
 
 def total_up(post: PostRow) -> None:

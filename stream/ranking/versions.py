@@ -1,5 +1,6 @@
 """Decides which version of a post is stored: the latest edit, unless the post was deleted."""
 
+from dataclasses import replace
 from math import inf
 
 from stream.records.inputs import Author
@@ -17,7 +18,7 @@ def id_is_taken(post: PostRow, scored: Scored) -> bool:
 
 def store_version(post: PostRow, scored: Scored) -> bool:
     """False if a later version is stored. Even then this one may know the time and the author."""
-    event, score, time = scored.post, scored.score, scored.received.time
+    event, score, signature, time = scored.post, scored.score, scored.signature, scored.received.time
     edited_at = event.edited_at.timestamp() if event.edited_at else None
     author_id = event.author.id if event.author else None
     post.created_at = time if post.created_at is None else min(post.created_at, time)
@@ -26,7 +27,13 @@ def store_version(post: PostRow, scored: Scored) -> bool:
         return False
     post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
     post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
-    post.narrative_id, post.reasons = scored.narrative_id, score.reasons if score.flagged else None
+    post.cps_complexity, post.cps_emotion, post.cps_virality = vars(score.cps_components).values()
+    post.flagged, post.reasons = score.flagged, score.reasons if score.flagged else None
+    post.words, post.url = score.suspicious_words or None, event.url
+    post.fact_checked = bool(signature and (signature.check or signature.confirmed_in))
+    # A post that is scored again comes without its images.
+    image = (post.signature or {}).get("image")
+    post.signature = vars(replace(signature, image=signature.image or image)) if signature else None
     post.matches = [match.model_dump() for match in score.matches] or None
     # Kept so that the post can be scored again.
     post.lang, author = event.lang, event.author or Author()
@@ -38,6 +45,8 @@ def erase(ledger: Ledger, post: PostRow, *, leave_marker: bool) -> None:
     """A marker keeps a redelivered post deleted."""
     vars(post).update(vars(PostRow(post.id, deleted=leave_marker)))
     ledger.erased_threads.append(post.id)
+    if leave_marker:
+        ledger.deleted_posts.append(post.id)
 
 
 def _recency(edited_at: float | None, text: str) -> tuple[float, str]:

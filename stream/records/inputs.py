@@ -76,9 +76,40 @@ class Delete(BaseModel):
     created_at: Time | None = None
 
 
-Event = Annotated[Post | Comment | Engagement | Delete, Field(discriminator="kind")]
+class Review(BaseModel):
+    """A decision. With confirm, claim may say what is false more plainly than the posts do."""
 
-_KINDS: dict[str, type[Event]] = {"post": Post, "comment": Comment, "engagement": Engagement, "delete": Delete}
+    decision: Literal["confirm", "dismiss", "undo"]
+    reviewer: Annotated[str, Field(max_length=200)] | None = None
+    note: Annotated[str, Field(max_length=4000)] | None = None
+    claim: Annotated[str, Field(max_length=1000)] | None = None
+
+
+class Feedback(Review):
+    """A decision on an alert, or on the narrative of a post."""
+
+    kind: Literal["feedback"] = "feedback"
+    alert_id: Id | None = None
+    post_id: Id | None = None
+    id: Id | None = None
+    created_at: Time | None = None
+
+    @model_validator(mode="after")
+    def _has_subject(self) -> Self:
+        if self.alert_id is None and self.post_id is None:
+            raise ValueError("feedback needs an alert_id or a post_id")
+        return self
+
+
+Event = Annotated[Post | Comment | Engagement | Delete | Feedback, Field(discriminator="kind")]
+
+_KINDS: dict[str, type[Event]] = {
+    "post": Post,
+    "comment": Comment,
+    "engagement": Engagement,
+    "delete": Delete,
+    "feedback": Feedback,
+}
 
 
 class InvalidEventError(ValueError):

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from hashlib import blake2b
 from typing import NamedTuple, cast
 
+from detectors.replies.labels import ReplyStance
+from detectors.text.cleaning import CleanText
 from detectors.text.features import TextFeatures
 from stream.records.inputs import Event, Post
 from stream.records.outputs import DeadLetter, Score
@@ -39,6 +42,8 @@ class Received:
     future_time: bool = False
     arrived: float = 0.0
     """When a live driver took it in. Retention counts from here."""
+    stance: ReplyStance | None = None
+    """Of a comment, once the detect stage has read it."""
 
     def settled_json(self) -> str:
         """The event with its id and time filled in, so that it means the same when it is sent again."""
@@ -63,13 +68,36 @@ class Featured(_AboutPost):
     features: TextFeatures
 
 
+@dataclass(frozen=True)
+class Signature:
+    """What ties a post to the others that make its claim. It holds hashes and no text."""
+
+    wording: str
+    sketch: str | None = None
+    phrases: str | None = None
+    """Shared by near copies."""
+    image: str | None = None
+    check: str | None = None
+    """The claim of the fact-check that flags it."""
+    confirmed_in: str | None = None
+    """The alert whose confirmed claim flags it."""
+
+
+def key_of(text: str) -> str:
+    return blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def wording_key(text: CleanText, raw: str) -> str:
+    return key_of(" ".join(text.words) or raw)
+
+
 @dataclass(frozen=True, slots=True)
 class Scored(_AboutPost):
     score: Score
-    narrative_id: str | None
+    signature: Signature | None
     """Set on flagged posts."""
     bank_revision: int = 0
-    """Of the bank that it was matched against."""
+    """Of the store's own bank, when the post was matched against it."""
 
 
 Record = Received | Featured | Scored | DeadLetter

@@ -6,9 +6,12 @@ from typing import Literal
 import orjson
 from pydantic import BaseModel, ConfigDict
 
+from detectors.replies.labels import ReplyStance
 from retrieval.records import Evidence, Match, Verdict
 
-AlertStatus = Literal["opened", "escalated", "updated", "retracted"]
+AlertStatus = Literal["opened", "escalated", "updated", "merged", "retracted"]
+Decision = Literal["confirm", "dismiss"]
+Signal = Literal["burst", "disputed", "watched"]
 ListName = Literal["cps", "cps_all", "priority"]
 
 
@@ -39,16 +42,22 @@ class Score(Output):
     cps_percentile: float
     propagation: float
     reasons: list[str]
+    suspicious_words: list[str] = []
     matches: list[Match] = []
     tier: int
     model: str
 
 
 class PriorityParts(BaseModel):
+    """priority = confidence * (propagation + log2(1 + authors) + log2(1 + velocity)) * boost * freshness"""
+
     probability: float
+    confidence: float
     propagation: float
     velocity: float
     authors: int
+    boost: float
+    freshness: float
 
 
 class AlertEvent(Output):
@@ -58,6 +67,7 @@ class AlertEvent(Output):
     alert_id: str
     revision: int
     status: AlertStatus
+    merged_into: str | None = None
     as_of: datetime
     claim: str
     post_ids: list[str]
@@ -65,6 +75,9 @@ class AlertEvent(Output):
     reach: int
     priority: float
     priority_parts: PriorityParts
+    signals: list[Signal] = []
+    replies: dict[ReplyStance, int] = {}
+    decision: Decision | None = None
     reasons: list[str]
     matches: list[Match] = []
     evidence: list[Evidence] = []
@@ -87,6 +100,7 @@ class RankedNarrative(BaseModel):
     id: str
     priority: float
     alert_id: str | None
+    signals: list[Signal]
     post_id: str
     post_count: int
     reach: int

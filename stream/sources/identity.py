@@ -6,7 +6,7 @@ from contextlib import closing
 from time import time as wall_clock
 from zlib import crc32
 
-from stream.records.inputs import Comment, Delete, Engagement, Event, Post
+from stream.records.inputs import Comment, Delete, Engagement, Event, Feedback, Post
 from stream.records.internal import Origin, Received
 from stream.records.outputs import DeadLetter
 from stream.sources.files import Parsed
@@ -26,7 +26,7 @@ def stated_time(event: Event, now: float) -> tuple[float | None, bool]:
 
 def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | DeadLetter]:
     """A record without a usable time is taken to follow the one before it by a fixed step."""
-    time = 0.0
+    time = decided = 0.0
     # A database without a name lives in a temporary file, so memory stays flat however many ids there are.
     with closing(sqlite3.connect("")) as database:
         ids = _Ids(database)
@@ -36,9 +36,13 @@ def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | Dead
                 continue
             event = item.event
             stated, future = stated_time(event, wall_clock())
-            time = round(time + SECONDS_A_ROW, 6) if stated is None else stated
+            if isinstance(event, Feedback):
+                # Decisions keep their own order, and may have been made long after the events around them.
+                own = decided = round(max(time, decided) + SECONDS_A_ROW, 6) if stated is None else stated
+            else:
+                own = time = round(time + SECONDS_A_ROW, 6) if stated is None else stated
             holder, repeated = ids.settle(event, item.origin)
-            yield Received(event, holder, time, item.origin, item.size, repeated, future)
+            yield Received(event, holder, own, item.origin, item.size, repeated, future)
 
 
 class _Ids:
@@ -67,7 +71,7 @@ class _Ids:
                 return self._holder(scope, given), False
             case Post() if event.edited_at is not None:
                 return self._holder(scope, given), False
-            case Engagement():
+            case Engagement() | Feedback():
                 return given, False
             case _:
                 return self._claim(scope, given, event, origin)

@@ -1,23 +1,24 @@
-"""The detect stage: a score for every post."""
+"""The detect stage: a score for every post, a signature for the flagged, and a stance for every comment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
-from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from detectors.detector import Detector, Judgement
 from detectors.first_tier.propagation import Audience
 from detectors.model import DEFAULT_MODEL, Model
-from detectors.text.cleaning import clean
+from detectors.replies.stance import reply_stances
 from retrieval.records import Match
-from stream.records.inputs import Post
-from stream.records.internal import Featured, Record, Scored
+from stream.records.inputs import Comment, Post
+from stream.records.internal import Featured, Received, Record, Scored
 from stream.records.outputs import CpsComponents, Score
 from stream.settings import Settings
 from stream.stages.fact_checks import with_fact_checks
 
 if TYPE_CHECKING:
     from retrieval.bank.matcher import Matcher
+    from stream.stages.signatures import Signer
 
 
 def load_detector(settings: Settings, threads: int | None = None) -> Detector:
@@ -30,23 +31,53 @@ def audience_of(post: Post) -> Audience:
 
 
 def detect(
-    detector: Detector, records: Sequence[Record], matcher: "Matcher | None" = None, bank_revision: int = 0
+    detector: Detector,
+    records: Sequence[Record],
+    matcher: "Matcher | None" = None,
+    bank_revision: int = 0,
+    signer: "Signer | None" = None,
 ) -> list[Record]:
+    """Without a signer, the scores are the same but cannot be grouped."""
     posts = [record for record in records if isinstance(record, Featured)]
+    results = _score(detector, posts, matcher)
+    flagged = [(post, check) for post, (score, check) in zip(posts, results, strict=True) if score.flagged]
+    signatures = iter(signer(flagged) if signer else ())
+    scored = (
+        Scored(post.received, score, next(signatures, None) if score.flagged else None, bank_revision)
+        for post, (score, _) in zip(posts, results, strict=True)
+    )
+    return [next(scored) if isinstance(record, Featured) else record for record in _with_stances(records)]
+
+
+def _with_stances(records: Sequence[Record]) -> list[Record]:
+    replies = {
+        place: (record, record.event)
+        for place, record in enumerate(records)
+        if isinstance(record, Received) and isinstance(record.event, Comment)
+    }
+    comments = [comment for _, comment in replies.values()]
+    stances = reply_stances([own.text for own in comments], [own.parent_id in (None, own.post_id) for own in comments])
+    read = list(records)
+    for (place, (received, _)), stance in zip(replies.items(), stances, strict=True):
+        read[place] = replace(received, stance=stance)
+    return read
+
+
+def _score(detector: Detector, posts: list[Featured], matcher: "Matcher | None") -> list[tuple[Score, Match | None]]:
+    """Each with the fact-check that flags it, if one does."""
     judgements = detector.judge([post.features for post in posts], [audience_of(post.post) for post in posts])
     judged = [index for index, judgement in enumerate(judgements) if matcher and judgement.probability is not None]
     texts, suspect = [posts[index].post.full_text for index in judged], [judgements[index].flagged for index in judged]
     matches = dict(zip(judged, matcher.telling(texts, suspect), strict=True)) if matcher else {}
-    scored = (
-        _scored(post, judgement, matches.get(index, []), detector, bank_revision)
+    return [
+        _scored(post, judgement, matches.get(index, []), detector)
         for index, (post, judgement) in enumerate(zip(posts, judgements, strict=True))
-    )
-    return [next(scored) if isinstance(record, Featured) else record for record in records]
+    ]
 
 
 def _scored(
-    featured: Featured, judgement: Judgement, matches: list[Match], detector: Detector, bank_revision: int
-) -> Scored:
+    featured: Featured, judgement: Judgement, matches: list[Match], detector: Detector
+) -> tuple[Score, Match | None]:
     received, cps = featured.received, featured.features.cps
     judgement, flagging = with_fact_checks(judgement, featured.post.full_text, matches, detector.threshold)
     score = Score(
@@ -59,12 +90,9 @@ def _scored(
         cps_percentile=detector.model.cps_percentile(cps.total),
         propagation=judgement.propagation,
         reasons=judgement.reasons,
-        matches=matches,
+        suspicious_words=list(judgement.words),
+        matches=sorted(matches, key=lambda match: match is not flagging),
         tier=judgement.tier,
         model=detector.model.id,
     )
-    if not score.flagged:
-        return Scored(received, score, None, bank_revision)
-    # Posts that make one checked claim are one narrative, however they word it and whoever checked it.
-    words = ["claim:", *clean(flagging.claim).words] if flagging else featured.features.text.words
-    return Scored(received, score, blake2b(" ".join(words).encode(), digest_size=8).hexdigest(), bank_revision)
+    return score, flagging

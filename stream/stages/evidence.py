@@ -1,6 +1,5 @@
 """The evidence stage. The store is its queue: the alerts that stand and have no verdict."""
 
-import heapq
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from retrieval.errors import NoIndexError, SearchError
 from retrieval.index.interface import Index
 from retrieval.records import Finding
 from stream.ranking import alerts, clock
-from stream.ranking.priority import standing
+from stream.ranking.policy import flagging_match
 from stream.ranking.velocity import HOUR
 from stream.store import schema
 from stream.store.database import Store
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 _ALERTS_A_ROUND = 8
-# Priority decays, so in a longer queue the most urgent are among the latest.
-_ALERTS_COMPARED = 2000
 _OVER_BUDGET = "No evidence yet: this hour's `evidence_per_hour` is spent."
 
 
@@ -69,11 +66,10 @@ class EvidenceStage:
             return int(connection.execute(select(func.count()).where(schema.AWAITS_EVIDENCE)).scalar_one())
 
     def _most_urgent(self, count: int) -> list[NarrativeRow]:
-        latest = select(schema.narratives).where(schema.AWAITS_EVIDENCE).order_by(schema.narratives.c.active_at.desc())
+        waiting = select(schema.narratives).where(schema.AWAITS_EVIDENCE)
+        order = (schema.narratives.c.standing.desc(), schema.narratives.c.id.desc())
         with self._store.connection(writing=False) as connection:
-            waiting = connection.execute(latest.limit(_ALERTS_COMPARED))
-            narratives = (NarrativeRow(*row) for row in waiting)
-            return heapq.nlargest(count, narratives, key=lambda own: (standing(own, own.active_at or 0), own.id))
+            return [NarrativeRow(*row) for row in connection.execute(waiting.order_by(*order).limit(count))]
 
     def _verify(self, texts: Sequence[str]) -> list[Finding]:
         verifier = self._verifier()
@@ -98,7 +94,7 @@ class EvidenceStage:
                 # It may have been retracted meanwhile, or checked by a worker that has just lost its turn.
                 if narrative.alert_open and narrative.finding is None:
                     narrative.finding = finding.model_dump()
-                    ledger.alert_events.append(alerts.bring_up_to_date(narrative, clock.now(writer), self.note))
+                    alerts.announce(ledger, narrative, "updated", clock.now(writer))
 
 
 def budget_hour(writer: WriterRow) -> int:
@@ -111,5 +107,5 @@ def _spent(writer: WriterRow) -> int:
 
 def _subject(narrative: NarrativeRow) -> str:
     """A fact-checker has already put the claim plainly."""
-    check = alerts.flagging_match(narrative)
-    return check.claim if check else narrative.claim
+    check = flagging_match(narrative)
+    return narrative.decided_claim or (check.claim if check and not check.alert_id else narrative.claim)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 from more_itertools import chunked
 from sqlalchemy import ColumnElement, select, tuple_
 
@@ -31,7 +32,9 @@ def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]
     for ids in chunked(affected, _NARRATIVES_A_QUERY):
         for page in _pages(store, posts.c.narrative_id.in_(ids)):
             yield list(map(_received, page))
-    bank, seen = Bank(*BankStore(store).load()), 0
+    bank, seen = Bank(BankStore(store).checks(), np.zeros(0)), 0
+    # A flagged post is matched whatever its words. For a confirmation that is not worth it: it is flagged already.
+    any_flagged = any(check.claim_id in changed and not check.alert_id for check in bank.checks)
     for page in _pages(store, posts.c.text.is_not(None)):
         if seen >= most_recent:
             break
@@ -40,7 +43,7 @@ def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]
         yield [
             _received(post)
             for post, alike in zip(recent, likely, strict=True)
-            if alike or post.narrative_id or _cites(post.matches, changed)
+            if alike or (post.flagged and any_flagged) or _cites(post.matches, changed)
         ]
     with store.transaction() as ledger:
         if ledger.writer.recheck_requests == asked.recheck_requests:
@@ -76,6 +79,7 @@ def _received(post: PostRow) -> Received:
         text=text,
         edited_at=None if post.edited_at is None else datetime.fromtimestamp(post.edited_at, UTC),
         lang=post.lang,
+        url=post.url,
         author=Author(id=post.author_id, followers=post.followers, verified=post.verified),
     )
     return Received(event, post.id, post.created_at or 0, Origin("recheck", 0), arrived=post.arrived_at)

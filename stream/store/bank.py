@@ -7,13 +7,12 @@ import numpy as np
 from sqlalchemy import select
 
 from detectors.arrays import Floats
-from detectors.pretrained.models import EMBEDDING_SIZE
 from retrieval.records import FactCheck
 from stream.settings import Settings
 from stream.store.database import Store
 from stream.store.engines import live_location
 from stream.store.ledger import Ledger
-from stream.store.schema import claims, writer
+from stream.store.schema import ClaimRow, claims, writer
 
 _STORED_TYPE = np.dtype("<f2")
 
@@ -32,15 +31,19 @@ class BankStore:
         with self._store.connection(writing=False) as connection:
             return int(connection.execute(select(writer.c.bank_revision)).scalar_one())
 
-    def load(self) -> tuple[list[FactCheck], Floats]:
-        """In order of id, each with its vector."""
-        rows = []
-        if self.revision():
-            with self._store.connection(writing=False) as connection:
-                present = select(claims.c.fact_check, claims.c.vector).where(claims.c.fact_check.is_not(None))
-                rows = list(connection.execute(present.order_by(claims.c.id)))
-        vectors = np.frombuffer(b"".join(vector for _, vector in rows), _STORED_TYPE).reshape(-1, EMBEDDING_SIZE)
-        return [FactCheck.model_validate_json(check) for check, _ in rows], vectors.astype(np.float32)
+    def checks(self) -> list[FactCheck]:
+        return [check for check, _ in self.load()]
+
+    def load(self) -> list[tuple[FactCheck, Floats | None]]:
+        """In order of id, each with its vector if it has one."""
+        if not self.revision():
+            return []
+        with self._store.connection(writing=False) as connection:
+            present = select(claims.c.fact_check, claims.c.vector).where(claims.c.fact_check.is_not(None))
+            return [
+                (FactCheck.model_validate_json(check), vector and np.frombuffer(vector, _STORED_TYPE))
+                for check, vector in connection.execute(present.order_by(claims.c.id))
+            ]
 
     def changed_since(self, revision: int) -> set[str]:
         """The ids of claims added, altered or removed."""
@@ -48,26 +51,25 @@ class BankStore:
             return set(connection.scalars(select(claims.c.id).where(claims.c.revision > revision)))
 
     def put(self, checks: Sequence[FactCheck], vectors: Floats) -> None:
-        with self._revising([check.claim_id for check in checks]) as ledger:
-            for check, vector in zip(checks, vectors.astype(_STORED_TYPE), strict=True):
-                row = ledger.claims.get(check.claim_id)
+        with self._store.transaction() as ledger:
+            rows = revise(ledger, [check.claim_id for check in checks])
+            for row, check, vector in zip(rows, checks, vectors.astype(_STORED_TYPE), strict=True):
                 row.fact_check, row.vector = check.model_dump_json(), vector.tobytes()
 
     def remove(self, ids: Sequence[str]) -> None:
-        with self._revising(ids) as ledger:
-            for row in map(ledger.claims.get, ids):
-                row.fact_check = row.vector = None
-
-    @contextmanager
-    def _revising(self, ids: Sequence[str]) -> Iterator[Ledger]:
         with self._store.transaction() as ledger:
-            ledger.claims.preload((claim_id,) for claim_id in ids)
-            yield ledger
-            if ids:
-                ledger.writer.ask_for_recheck(ledger.writer.bank_revision)
-                ledger.writer.bank_revision += 1
-                for claim_id in ids:
-                    ledger.claims.get(claim_id).revision = ledger.writer.bank_revision
+            revise(ledger, ids)
+
+
+def revise(ledger: Ledger, ids: Sequence[str]) -> list[ClaimRow]:
+    """Empties these claims under a new revision, for the caller to fill or leave."""
+    ledger.claims.preload((claim_id,) for claim_id in ids)
+    if rows := [ledger.claims.get(claim_id) for claim_id in ids]:
+        ledger.writer.ask_for_recheck(ledger.writer.bank_revision)
+        ledger.writer.bank_revision += 1
+    for row in rows:
+        row.revision, row.fact_check, row.vector = ledger.writer.bank_revision, None, None
+    return rows
 
 
 @contextmanager

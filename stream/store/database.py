@@ -1,26 +1,26 @@
 """Opens the store, migrates it, and hands out transactions."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, delete, func, inspect, select
+from sqlalchemy import Connection, func, inspect, select
 from sqlalchemy.exc import DataError, DBAPIError
 from sqlalchemy.schema import CreateSchema, DropSchema
 
 from detectors.errors import first_line
 from stream.errors import OutputError, UnavailableError
 from stream.records.outputs import AlertEvent
-from stream.store import schema
+from stream.store import history, journal, schema
 from stream.store.engines import Location, PostgresSchema, begin, engine_for
 from stream.store.ledger import Ledger
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_ALERTS_A_READ = 500
 
 
 class Store:
@@ -63,16 +63,35 @@ class Store:
             yield ledger
             ledger.flush()
 
-    def unpublished_alerts(self) -> list[AlertEvent]:
-        """The oldest ones, in the order decided. They stay until `mark_published`."""
-        with self.connection() as connection:
-            oldest = select(schema.outbox.c.event).order_by(schema.outbox.c.position).limit(_ALERTS_A_READ)
-            return [AlertEvent.model_validate_json(event) for event in connection.scalars(oldest)]
+    def alerts_after(self, position: int, most: int = 500) -> list[journal.Entry]:
+        """The next few, in the order decided."""
+        with self.connection(writing=False) as connection:
+            return journal.after(connection, position, most)
 
-    def mark_published(self, events: Sequence[AlertEvent]) -> None:
-        with self.connection() as connection:
-            published = schema.outbox.c.event_id.in_([event.event_id for event in events])
-            connection.execute(delete(schema.outbox).where(published))
+    def unpublished_alerts(self) -> Iterator[list[AlertEvent]]:
+        """Each batch counts as published once the next is asked for."""
+        while entries := self.alerts_after(self.writer().last_published):
+            yield [AlertEvent.model_validate_json(entry.event) for entry in entries]
+            behind = schema.writer.c.last_published < entries[-1].position
+            with self.connection() as connection:
+                connection.execute(schema.writer.update().where(behind).values(last_published=entries[-1].position))
+
+    def rankings(self) -> dict[str, bytes]:
+        """Each list as last published."""
+        with self.connection(writing=False) as connection:
+            return dict(connection.execute(select(history.rankings).order_by(history.rankings.c.list)).all())
+
+    def count_dead_letters(self, count: int) -> None:
+        if count:
+            with self.connection() as connection:
+                connection.execute(schema.writer.update().values(dead_letters=schema.writer.c.dead_letters + count))
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps earlier versions of pages, and in them the text of deleted posts."""
+        if isinstance(self.location, Path):
+            # With a connection that does not wait: a long reader only puts it off until the next time.
+            with closing(sqlite3.connect(self.location, timeout=0.1)) as connection, suppress(sqlite3.OperationalError):
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def erase(self) -> None:
         if isinstance(self.location, PostgresSchema):

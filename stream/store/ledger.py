@@ -1,14 +1,14 @@
 """One transaction's view of the store: rows are read once, changed in memory and written together."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, Generic, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Executable, Table, bindparam, delete, insert, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from stream.records.outputs import AlertEvent
-from stream.store import schema
+from stream.records.outputs import AlertEvent, Ranking
+from stream.store import history, journal, schema
 
 RowT = TypeVar("RowT")
 Key = tuple[str, ...]
@@ -56,7 +56,7 @@ class Rows(Generic[RowT]):
         blank = {key for key in changed if self._rows[key] == self._row_type(*key)}
         kept = [values for key, values in changed.items() if key not in blank]
         if kept:
-            self._connection.execute(_upsert(self._table, self._connection.dialect.name), kept)
+            self._connection.execute(upsert(self._table, self._connection.dialect.name), kept)
         if blank:
             self._connection.execute(_delete(self._table), [changed[key] for key in blank])
         self._stored |= changed
@@ -83,7 +83,7 @@ def _delete(table: Table) -> Executable:
 
 
 @cache
-def _upsert(table: Table, dialect: str) -> Executable:
+def upsert(table: Table, dialect: str) -> Executable:
     statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
     values = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
     return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=values)
@@ -91,24 +91,52 @@ def _upsert(table: Table, dialect: str) -> Executable:
 
 class Ledger:
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
         self.writer = schema.WriterRow(*connection.execute(select(schema.writer).with_for_update()).one())
         self.posts = Rows(connection, schema.posts, schema.PostRow)
         self.responses = Rows(connection, schema.responses, schema.ResponseRow)
         self.narratives = Rows(connection, schema.narratives, schema.NarrativeRow)
         self.authorships = Rows(connection, schema.authorships, schema.AuthorshipRow)
         self.claims = Rows(connection, schema.claims, schema.ClaimRow)
-        self.alert_events: list[AlertEvent] = []
+        self.links = Rows(connection, schema.links, schema.LinkRow)
+        self.profiles = Rows(connection, schema.profiles, schema.ProfileRow)
+        self.reviews = Rows(connection, history.reviews, history.ReviewRow)
+        self.examples = Rows(connection, history.examples, history.ExampleRow)
+        self.rankings: dict[str, Ranking] = {}
+        self.deleted_posts: list[str] = []
+        """Their words are removed from alert events, after every other change."""
+        self._alert_events: list[dict[str, Any]] = []
         self.erased_threads: list[str] = []
         """Posts whose responses are removed, after every other change."""
 
+    def latest_profiles(self, count: int) -> Iterator[tuple[str, bool, dict[str, str]]]:
+        """Of the lone posts and of the established narratives that were active last, oldest first."""
+        self.narratives.flush()
+        self.profiles.flush()
+        narratives, profiles = schema.narratives, schema.profiles
+        joined = select(profiles).join(narratives, narratives.c.id == profiles.c.narrative_id)
+        latest = joined.order_by(narratives.c.active_at.desc()).limit(count)
+        for established in (False, True):
+            rows = self.connection.execute(latest.where(narratives.c.established == established)).all()
+            yield from ((name, established, sketches) for name, sketches in reversed(rows))
+
+    def record_alert(self, event: AlertEvent) -> int:
+        """Returns its position."""
+        self.writer.last_alert += 1
+        self._alert_events.append(journal.row_of(event, self.writer.last_alert, self.writer.last_arrival))
+        return self.writer.last_alert
+
     def flush(self) -> None:
-        for rows in (self.posts, self.responses, self.narratives, self.authorships, self.claims):
-            rows.flush()
+        for rows in vars(self).values():
+            if isinstance(rows, Rows):
+                rows.flush()
         if self.erased_threads:
             thread = delete(schema.responses).where(schema.responses.c.post_id == bindparam("post"))
-            self._connection.execute(thread, [{"post": post_id} for post_id in self.erased_threads])
-        if self.alert_events:
-            events = [{"event_id": event.event_id, "event": event.to_json()} for event in self.alert_events]
-            self._connection.execute(insert(schema.outbox), events)
-        self._connection.execute(schema.writer.update(), vars(self.writer))
+            self.connection.execute(thread, [{"post": post_id} for post_id in self.erased_threads])
+        if self._alert_events:
+            self.connection.execute(insert(history.alert_events), self._alert_events)
+        journal.erase_claims(self.connection, self.deleted_posts)
+        if self.rankings:
+            latest = [{"list": name, "ranking": ranking.to_json()} for name, ranking in self.rankings.items()]
+            self.connection.execute(upsert(history.rankings, self.connection.dialect.name), latest)
+        self.connection.execute(schema.writer.update(), vars(self.writer))

@@ -1,13 +1,28 @@
-"""The store's tables and their rows. Times are seconds since 1970. A change here needs a migration."""
+"""The tables that the pipeline keeps up to date. Times are seconds since 1970. A change here needs a migration."""
 
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+)
 
+from detectors.replies.labels import ReplyStance
+from stream.records.outputs import Decision
 from stream.store.text import AnyText as Text
 
 metadata = MetaData()
+REPLY = "reply"
 EVIDENCE_TO_COME = "Evidence from Wikipedia has yet to be gathered."
 
 
@@ -48,6 +63,20 @@ class PostRow:
     followers: int | None = None
     verified: bool | None = None
     matches: list[dict[str, Any]] | None = None
+    url: str | None = None
+    cps_complexity: float = 0.0
+    cps_emotion: float = 0.0
+    cps_virality: float = 0.0
+    flagged: bool = False
+    words: list[str] | None = None
+    signature: dict[str, Any] | None = None
+    fact_checked: bool = False
+    """The first of its matches flags it."""
+    watched: bool = False
+    stances: dict[ReplyStance, int] | None = None
+    surged: bool = False
+    disputed: bool = False
+    reviewed: bool = False
 
 
 posts = Table(
@@ -73,15 +102,32 @@ posts = Table(
     Column("followers", BigInteger),
     Column("verified", Boolean),
     Column("matches", JSON(none_as_null=True)),
+    Column("url", Text),
+    Column("cps_complexity", Double, nullable=False),
+    Column("cps_emotion", Double, nullable=False),
+    Column("cps_virality", Double, nullable=False),
+    Column("flagged", Boolean, nullable=False),
+    Column("words", JSON(none_as_null=True)),
+    Column("signature", JSON(none_as_null=True)),
+    Column("fact_checked", Boolean, nullable=False),
+    Column("watched", Boolean, nullable=False),
+    Column("stances", JSON(none_as_null=True)),
+    Column("surged", Boolean, nullable=False),
+    Column("disputed", Boolean, nullable=False),
+    Column("reviewed", Boolean, nullable=False),
+    Index("ix_posts_by_cps", "cps", "id", "created_at"),
 )
-_FLAGGED = posts.c.narrative_id.is_not(None)
-for _order in (("created_at", "id"), ("active_at",), ("propagation",)):
-    Index(
-        f"ix_members_by_{_order[0]}",
-        *posts.c["narrative_id", *_order],
-        sqlite_where=_FLAGGED,
-        postgresql_where=_FLAGGED,
-    )
+
+
+def _index_where(name: str, condition: ColumnElement[bool], *columns: Column[Any]) -> None:
+    Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+
+
+for _order in (("created_at", "id"), ("active_at",), ("propagation",), ("reach", "id")):
+    _index_where(f"ix_members_by_{_order[0]}", posts.c.narrative_id.is_not(None), *posts.c["narrative_id", *_order])
+FLAGGED, DISPUTED = posts.c.flagged.is_(True), posts.c.disputed.is_(True)
+_index_where("ix_flagged_by_cps", FLAGGED, *posts.c["cps", "id"])
+_index_where("ix_disputed_by_cps", DISPUTED, *posts.c["cps", "id"])
 
 
 @dataclass
@@ -96,6 +142,7 @@ class ResponseRow:
     parent_id: str | None = None
     author_id: str | None = None
     text: str | None = None
+    stance: ReplyStance | None = None
 
 
 responses = Table(
@@ -109,6 +156,7 @@ responses = Table(
     Column("parent_id", Text),
     Column("author_id", Text),
     Column("text", Text),
+    Column("stance", Text),
 )
 
 
@@ -134,6 +182,24 @@ class NarrativeRow:
     alert_cause: str = ""
     matches: list[dict[str, Any]] | None = None
     finding: dict[str, Any] | None = None
+    flagged_count: int = 0
+    disputed_count: int = 0
+    watched_count: int = 0
+    stances: dict[ReplyStance, int] | None = None
+    burst: bool = False
+    checked_post: str | None = None
+    """A post that a fact-check flags. The matches are its, or else the earliest post's."""
+    standing: float = 0.0
+    """Orders narratives by priority."""
+    established: bool = False
+    """It is more than one post that nobody has been told of."""
+    alert_deferred: bool = False
+    alert_position: int | None = None
+    """Of its latest event."""
+    merged_into: str | None = None
+    decision: Decision | None = None
+    decided_at: float | None = None
+    decided_claim: str | None = None
 
     @property
     def post_ids(self) -> list[str]:
@@ -162,9 +228,63 @@ narratives = Table(
     Column("alert_cause", Text, nullable=False),
     Column("matches", JSON(none_as_null=True)),
     Column("finding", JSON(none_as_null=True)),
+    Column("flagged_count", BigInteger, nullable=False),
+    Column("disputed_count", BigInteger, nullable=False),
+    Column("watched_count", BigInteger, nullable=False),
+    Column("stances", JSON(none_as_null=True)),
+    Column("burst", Boolean, nullable=False),
+    Column("checked_post", Text),
+    Column("standing", Double, nullable=False),
+    Column("established", Boolean, nullable=False),
+    Column("alert_deferred", Boolean, nullable=False),
+    Column("alert_position", BigInteger, index=True),
+    Column("merged_into", Text),
+    Column("decision", Text),
+    Column("decided_at", Double),
+    Column("decided_claim", Text),
+    Index("ix_narratives_by_standing", "standing", "id"),
 )
 AWAITS_EVIDENCE = narratives.c.alert_open & narratives.c.finding.is_(None)
-Index("ix_awaiting_evidence", narratives.c.id, sqlite_where=AWAITS_EVIDENCE, postgresql_where=AWAITS_EVIDENCE)
+DEFERRED = narratives.c.alert_deferred.is_(True)
+_index_where("ix_awaiting_evidence", AWAITS_EVIDENCE, *narratives.c["standing", "id"])
+_index_where("ix_deferred", DEFERRED, narratives.c.standing)
+
+
+@dataclass
+class LinkRow:
+    """Leads from one part of a signature to a narrative, for as long as any post has that part."""
+
+    key: str
+    narrative_id: str | None = None
+    post_count: int = 0
+    recent: list[list[Any]] | None = None
+    """For near copies, the latest as [created_at, author, post], one an author."""
+
+
+links = Table(
+    "links",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("narrative_id", Text),
+    Column("post_count", BigInteger, nullable=False),
+    Column("recent", JSON(none_as_null=True)),
+)
+
+
+@dataclass
+class ProfileRow:
+    """The sketches of a few differently worded posts, by post id, that new posts are compared with."""
+
+    narrative_id: str
+    sketches: dict[str, str] = field(default_factory=dict)
+
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("narrative_id", Text, primary_key=True),
+    Column("sketches", JSON, nullable=False),
+)
 
 
 @dataclass
@@ -191,6 +311,7 @@ class ClaimRow:
     revision: int = 0
     fact_check: str | None = None
     vector: bytes | None = None
+    """None for a claim banked by a review, which is embedded when it is loaded."""
 
 
 claims = Table(
@@ -219,6 +340,19 @@ class WriterRow:
     evidence_note: str = EVIDENCE_TO_COME
     evidence_hour: int = 0
     evidence_spent: int = 0
+    budget_time: float = 0.0
+    budget_spent: int = 0
+    any_deferred: bool = False
+    last_alert: int = 0
+    """The position of the latest alert event."""
+    last_published: int = 0
+    last_review: int = 0
+    reviewed_aside: list[str] = field(default_factory=list)
+    """Narratives that reviews have changed since the rank stage's last turn."""
+    last_arrival: float = 0.0
+    scored: int = 0
+    flagged: int = 0
+    dead_letters: int = 0
 
     def ask_for_recheck(self, since: int) -> None:
         self.recheck_since = since if self.recheck_since is None else min(self.recheck_since, since)
@@ -238,13 +372,15 @@ writer = Table(
     Column("evidence_note", Text, nullable=False),
     Column("evidence_hour", BigInteger, nullable=False),
     Column("evidence_spent", BigInteger, nullable=False),
-)
-
-# Alert events that are decided but not yet published.
-outbox = Table(
-    "outbox",
-    metadata,
-    Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("event_id", Text, nullable=False, unique=True),
-    Column("event", LargeBinary, nullable=False),
+    Column("budget_time", Double, nullable=False),
+    Column("budget_spent", BigInteger, nullable=False),
+    Column("any_deferred", Boolean, nullable=False),
+    Column("last_alert", BigInteger, nullable=False),
+    Column("last_published", BigInteger, nullable=False),
+    Column("last_review", BigInteger, nullable=False),
+    Column("reviewed_aside", JSON, nullable=False),
+    Column("last_arrival", Double, nullable=False),
+    Column("scored", BigInteger, nullable=False),
+    Column("flagged", BigInteger, nullable=False),
+    Column("dead_letters", BigInteger, nullable=False),
 )

@@ -13,7 +13,7 @@ from stream.stages.evidence import EvidenceStage
 from stream.stages.rank import Rank
 from stream.stages.recheck import posts_to_rescore
 from stream.store.bank import BankStore
-from tests.ranked import HOUR, event, post
+from tests.ranked import HOUR, event, post, published
 from tests.samples import BRIDGE, BRIDGE_POSTS
 
 
@@ -53,9 +53,7 @@ def gather(store, library):
     def gather():
         while stage.run_round():
             pass
-        events = store.unpublished_alerts()
-        store.mark_published(events)
-        return events
+        return published(store)
 
     return gather
 
@@ -66,7 +64,7 @@ def test_an_alert_goes_out_first_and_is_checked_once(rank, gather, library):
         ("opened", 1, None),
         ("updated", 2, "refuted"),
     ]
-    rank([event("engagement", post_id="1", likes=50)])
+    rank([event("engagement", post_id="1", likes=100)])
     assert [(own.status, own.verdict, own.reasons[-1]) for own in gather()] == [
         ("escalated", "refuted", "A page says no.")
     ]
@@ -142,7 +140,7 @@ def test_a_removed_claim_finds_the_posts_that_it_flagged_or_cleared(store, rank,
     bank_the_bridge(store)
     matched = post("matched", claim=narrative)
     matched.score.matches = [Match(**vars(fact_check_of(BRIDGE)), score=1, confident=True, stance="asserts")]
-    rank([Scored(matched.received, matched.score, narrative, bank_revision=1)])
+    rank([Scored(matched.received, matched.score, matched.signature, bank_revision=1)])
     rescored(store)
     BankStore(store).remove(["bridge"])
-    assert (list(rescored(store, most_recent)), BankStore(store).load()[0]) == (["matched"], [])
+    assert (list(rescored(store, most_recent)), BankStore(store).checks()) == (["matched"], [])

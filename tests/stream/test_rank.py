@@ -44,20 +44,21 @@ def test_a_flood_is_one_alert_with_few_events_and_a_final_count():
     alerts = run([post(f"p{number}", number, "x") for number in range(400)]).alerts
     assert [(a.status, a.post_count) for a in alerts] == [
         ("opened", 3),
-        ("escalated", 30),
-        ("escalated", 300),
+        ("escalated", 100),
         ("updated", 400),
     ]
-    assert [alert.event_id for alert in alerts] == [f"alert-x-{revision}" for revision in (1, 2, 3, 4)]
+    assert [alert.event_id for alert in alerts] == [f"alert-x-{revision}" for revision in (1, 2, 3)]
     assert len(alerts[-1].post_ids) == 50
 
 
 def test_deletes_replace_the_claim_and_retract_an_alert_that_falls_below_its_rule():
-    results = run([post(name, claim="x") for name in "abcd"] + [event("delete", id=name) for name in "acbd"])
-    assert [(a.status, a.claim, a.reasons[1:2]) for a in results.alerts[1:]] == [
+    records = [post(name, claim="x") for name in "abcd"] + [event("delete", id=name) for name in "acbd"]
+    assert [(a.status, a.claim, a.reasons[1:2]) for a in run(records[:6]).alerts[1:]] == [
         ("updated", "x by b", ["words of b"]),
         ("retracted", "x by b", ["words of b"]),
     ]
+    results = run(records)
+    assert [alert.claim for alert in results.alerts] == [""] * 3
     assert results.last("cps") == results.last("cps_all") == results.last("priority") == []
 
 

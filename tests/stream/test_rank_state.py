@@ -19,7 +19,7 @@ from stream.store.database import open_store
 from tests.ranked import HOUR, event, finish, post, run
 
 # These record the path that an alert took, which is history and not state.
-HISTORY = {"alert_revision", "alert_size", "alert_cause", "model"}
+HISTORY = {"alert_revision", "alert_size", "alert_cause", "alert_position", "model", "surged"}
 
 
 def stream_of(seed):
@@ -52,7 +52,7 @@ def state_of(store):
     with store.connection() as connection:
         return [
             {name: value for name, value in row._mapping.items() if name not in HISTORY}
-            for table in (schema.posts, schema.responses, schema.authorships, schema.narratives)
+            for table in (schema.posts, schema.responses, schema.authorships, schema.links, schema.narratives)
             for row in connection.execute(select(table).order_by(*table.primary_key))
             if table is not schema.narratives or row.post_count
         ]
@@ -123,7 +123,7 @@ def test_writers_at_the_same_time_lose_no_count_and_repeat_no_event(store):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(write, range(4)))
     alerts = finish(store, Rank(store, Settings())).alerts
-    assert [(alert.revision, alert.post_count) for alert in alerts] == [(1, 3), (2, 30), (3, 200)]
+    assert [(alert.revision, alert.post_count) for alert in alerts] == [(1, 3), (2, 100), (3, 200)]
 
 
 def test_a_record_that_fails_leaves_no_trace_in_the_lists_or_the_store(store):

@@ -9,11 +9,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from stream.errors import OutputError, SettingsError
-from stream.ranking.alerts import bring_up_to_date
+from stream.ranking.alerts import announce
 from stream.settings import Settings
 from stream.store import schema
 from stream.store.database import open_store
 from stream.store.engines import live_location
+from stream.store.ledger import Rows
+from tests.ranked import published
 
 
 def test_the_migrations_build_the_schema(store):
@@ -23,7 +25,7 @@ def test_the_migrations_build_the_schema(store):
 
 def test_each_row_type_lists_its_tables_columns_in_order(store):
     with store.transaction() as ledger:
-        for rows in (ledger.posts, ledger.responses, ledger.narratives, ledger.authorships):
+        for rows in [own for own in vars(ledger).values() if isinstance(own, Rows)]:
             assert [field.name for field in dataclasses.fields(rows._row_type)] == rows._table.columns.keys()
 
 
@@ -31,7 +33,7 @@ def test_a_failed_batch_leaves_neither_rows_nor_alerts(store):
     def fail():
         with store.transaction() as ledger:
             ledger.posts.get("a").text = "half done"
-            ledger.alert_events.append(bring_up_to_date(ledger.narratives.get("x"), 0, ""))
+            announce(ledger, ledger.narratives.get("x"), "opened", 0)
             ledger.flush()
             raise RuntimeError
 
@@ -39,20 +41,23 @@ def test_a_failed_batch_leaves_neither_rows_nor_alerts(store):
         fail()
     with store.transaction() as ledger:
         assert ledger.posts.get("a").text is None
-    assert store.unpublished_alerts() == []
+    assert published(store) == []
 
 
 def test_an_alert_waits_under_the_same_id_until_it_is_published(store):
-    with store.transaction() as ledger:
-        ledger.alert_events.append(alert := bring_up_to_date(ledger.narratives.get("x"), 0, ""))
-    assert store.unpublished_alerts() == store.unpublished_alerts() == [alert]
-    store.mark_published([alert])
-    assert store.unpublished_alerts() == []
-    with store.transaction() as ledger:
-        ledger.alert_events.append(later := bring_up_to_date(ledger.narratives.get("x"), 0, ""))
+    def record():
+        with store.transaction() as ledger:
+            announce(ledger, ledger.narratives.get("x"), "updated", 0)
+
+    record()
+    stalled = store.unpublished_alerts()
+    assert next(stalled) == next(store.unpublished_alerts()) == published(store)
+    record()
+    assert [event.revision for event in published(store)] == [2]
+    record()
     # As a worker that lost its partition might, long after.
-    store.mark_published([alert])
-    assert store.unpublished_alerts() == [later]
+    assert [event.revision for events in stalled for event in events] == [3]
+    assert published(store) == []
 
 
 def test_any_text_is_stored_whole_and_ids_sort_as_in_python(store):

@@ -7,15 +7,17 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from stream.drivers.embedded.batches import batches, paced
 from stream.drivers.embedded.pool import ScoringPool
 from stream.drivers.embedded.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
 from stream.drivers.embedded.summary import Summary
 from stream.drivers.processes import own_processes
+from stream.drivers.scoring import Banks
 from stream.drivers.signals import uninterrupted
 from stream.errors import OutputError
 from stream.knowledge import load_verifier, open_index
 from stream.records.internal import Record
-from stream.records.outputs import Published
+from stream.records.outputs import DeadLetter, Published
 from stream.settings import Settings
 from stream.sources.files import check_files, read_files
 from stream.sources.identity import identified
@@ -23,7 +25,7 @@ from stream.sources.rows import ReadOptions
 from stream.stages.evidence import EvidenceStage, budget_hour
 from stream.stages.isolation import run_isolated
 from stream.stages.rank import Rank
-from stream.store.bank import live_bank
+from stream.store.bank import BankStore, live_bank
 from stream.store.database import Store, open_store
 
 # Starting a worker takes about as long as scoring this much input.
@@ -42,30 +44,43 @@ def replay_files(
     *,
     overwrite: bool = False,
     progress: Progress = lambda *_: None,
+    speed: float | None = None,
+    on_start: Callable[[], None] = lambda: None,
 ) -> Summary:
-    """After Ctrl-C the summary is not `complete`, and counts what was written."""
+    """After Ctrl-C the summary is not `complete`, and counts what was written.
+
+    With a `speed` it is for watching: each event is taken when its time comes, and evidence is gathered at once.
+    """
     check_files(paths, options)
     check_folder(out, paths, overwrite=overwrite)
     with live_bank(settings) as bank:
         bank_revision = bank.revision()
     workers, index = _worker_count(paths, settings), open_index(settings)
     with own_processes(settings, workers) as executor:
-        pool = ScoringPool(executor, settings, workers, bank_revision)
+        pool = ScoringPool(executor, settings, workers)
         # The model comes first, so that a failed download leaves an earlier run's folder as it was.
-        pool.load_model()
+        pool.load_model(Banks(bank_revision))
         with open_run_folder(out) as folder, closing(open_store(out / STATE_FILE)) as store:
             rank, summary, started = Rank(store, settings), Summary(), time.monotonic()
             evidence = EvidenceStage(store, index, partial(load_verifier, settings, index), settings.evidence_per_hour)
             publish = partial(_publish, store, folder, summary)
             records = identified(read_files(paths, options, lambda size: progress(size, summary)))
+            own_bank = BankStore(store)
+            scored = pool.score(
+                paced(records, speed) if speed else batches(records, pool.batch_records),
+                lambda: Banks(bank_revision, store.location if (own := own_bank.revision()) else None, own),
+                ahead=speed is None,
+            )
             try:
-                _run(pool.score(records), rank, evidence, store, publish)
+                on_start()
+                _run(scored, rank, evidence, store, publish, eager=speed is not None)
                 summary.complete = True
             except KeyboardInterrupt:
                 pass
             except sqlite3.Error as error:
                 raise OutputError(f"cannot keep the list of ids in the temporary folder: {error}") from None
             with uninterrupted():
+                rank.release_deferred(None)
                 rank.update_alerts()
                 publish([], rank.lists(changed_only=False))
                 summary.alerts_without_evidence = evidence.waiting()
@@ -81,6 +96,8 @@ def _run(
     evidence: EvidenceStage,
     store: Store,
     publish: Callable[[Sequence[Record], Sequence[Published]], None],
+    *,
+    eager: bool,
 ) -> None:
     """Evidence is gathered as each hour of event time ends, so that the hour's most urgent alerts get its budget."""
 
@@ -97,8 +114,9 @@ def _run(
         with uninterrupted():
             publish(batch, run_isolated("rank", rank, batch))
         before, hour = hour, budget_hour(store.writer())
-        if before not in (None, hour) and time.monotonic() >= not_before:
+        if (eager or before not in (None, hour)) and time.monotonic() >= not_before:
             not_before = gather()
+    rank.release_deferred(None)
     gather()
 
 
@@ -107,9 +125,9 @@ def _publish(
 ) -> None:
     folder.append(ranked)
     summary.count(batch, ranked)
-    while events := store.unpublished_alerts():
+    store.count_dead_letters(sum(type(record) is DeadLetter for record in ranked))
+    for events in store.unpublished_alerts():
         folder.append(events)
-        store.mark_published(events)
         summary.count([], events)
 
 

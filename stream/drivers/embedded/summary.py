@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from detectors.detector import NOT_JUDGED, SECOND_TIER
 from stream.records.internal import Record, received_of
 from stream.records.outputs import AlertEvent, DeadLetter, Output, Published, Score
+from stream.stages.fact_checks import FACT_CHECK_TIER
 
 _MAX_CAUSES = 5
 
 
 class Summary(Output):
-    """`records` = `scored` + `superseded` + `comments` + `engagements` + `deletes` + `dead_letters`."""
+    """`records` = `scored` + `superseded` + `comments` + `engagements` + `deletes` + `reviews` + `dead_letters`."""
 
     complete: bool = False
     seconds: float = 0.0
@@ -21,6 +23,7 @@ class Summary(Output):
     comments: int = 0
     engagements: int = 0
     deletes: int = 0
+    reviews: int = 0
     dead_letters: int = 0
     flagged: int = 0
     not_judged: int = 0
@@ -48,11 +51,12 @@ class Summary(Output):
         self.comments += kinds.count("comment")
         self.engagements += kinds.count("engagement")
         self.deletes += kinds.count("delete")
+        self.reviews += kinds.count("feedback")
         self.dead_letters += len(letters)
         self.flagged += sum(score.flagged for score in scores)
-        self.not_judged += tiers.count(0)
-        self.second_tier += tiers.count(2)
-        self.fact_checked += tiers.count(3)
+        self.not_judged += tiers.count(NOT_JUDGED)
+        self.second_tier += tiers.count(SECOND_TIER)
+        self.fact_checked += tiers.count(FACT_CHECK_TIER)
         self.alerts += sum(event.revision == 1 for event in alert_events)
         self.alert_events += len(alert_events)
         self.repeated_ids += sum(record.repeated_id for record in received)

@@ -103,7 +103,7 @@ class Cluster:
             actual = {name: entry["value"] for name, entry in described[self._names(topic)].items()}
             wanted = configuration(topic, DEFAULT_RETENTION_DAYS, 1)
             exact = ["cleanup.policy", *(["retention.ms"] if wanted.get("retention.ms") == "-1" else [])]
-            wrong = [name for name in exact if actual[name] != wanted[name]]
+            wrong = [name for name in exact if set(actual[name].split(",")) != set(wanted[name].split(","))]
             if int(actual["max.message.bytes"]) < MAX_MESSAGE_BYTES:
                 wrong.append("max.message.bytes")
             yield from (f"set {name}={wanted[name]} on {self._names(topic)}" for name in wrong)

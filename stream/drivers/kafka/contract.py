@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode
 
 from stream.drivers.kafka.topics import Names, Topic
-from stream.records.inputs import Comment, Delete, Engagement, Post
+from stream.records.inputs import Comment, Delete, Engagement, Feedback, Post
 from stream.records.outputs import OUTPUTS
 
 Document = dict[str, Any]
@@ -16,6 +16,7 @@ _INPUTS: dict[Topic, tuple[type[BaseModel], ...]] = {
     Topic.POSTS: (Post, Delete),
     Topic.COMMENTS: (Comment, Delete),
     Topic.ENGAGEMENT: (Engagement,),
+    Topic.FEEDBACK: (Feedback,),
 }
 _OUTPUTS: dict[Topic, tuple[type[BaseModel], ...]] = {Topic(name): (record,) for record, name in OUTPUTS.items()}
 

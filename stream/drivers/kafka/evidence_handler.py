@@ -1,4 +1,7 @@
-"""The evidence stage on Kafka. Holding the alert topic's one partition makes a worker the one that gathers."""
+"""The evidence stage on Kafka. Holding the alert topic's one partition makes a worker the one that gathers.
+
+It also does the chores that must not hold up ranking: scoring posts again, and erasing dead letters.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -6,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from stream import knowledge
-from stream.drivers.kafka import metrics, wire
+from stream.drivers.kafka import letters, metrics, wire
 from stream.drivers.kafka.handlers import Handler
 from stream.drivers.kafka.health import Pulse
 from stream.drivers.kafka.publisher import bundles
@@ -35,17 +38,28 @@ class EvidenceHandler(Handler):
         self._stage = EvidenceStage(store, self._index, self._load_verifier, settings.evidence_per_hour)
         self._recheck: Iterator[list[Received]] | None = None
         self._requests_seen, self._not_before = -1, 0.0
+        self._dead_letters, self._erased_at = names(Topic.DEAD_LETTERS), 0.0
 
     def handle(self, messages: Sequence[Incoming]) -> int:
-        """The work itself is read from the store, where it can be put in order of priority."""
+        """Alerts are read from the store instead, where they can be put in order of priority."""
+        dead = [message for message in messages if message.origin.source.startswith(f"{self._dead_letters}:")]
+        self.pulse.patiently(partial(letters.note_letters, self._store, dead))
         return len(messages)
 
     def keep_house(self) -> None:
-        for step in (self._rescore_some, self._gather_some):
+        for step in (self._erase_some, self._rescore_some, self._gather_some):
             deadline = time.monotonic() + _SECONDS_A_TURN
             while self.pulse.patiently(step) and time.monotonic() < deadline and not self.pulse.stopping.is_set():
                 pass
         metrics.AWAITING_EVIDENCE.set(self.pulse.patiently(self._stage.waiting))
+
+    def _erase_some(self) -> bool:
+        if time.monotonic() - self._erased_at < self._settings.ranking_interval_seconds:
+            return False
+        arrived_before = time.time() - self._settings.retention_seconds
+        if not (more := letters.erase_letters(self._store, partial(self._publish, []), arrived_before)):
+            self._erased_at = time.monotonic()
+        return more
 
     def _gather_some(self) -> bool:
         if time.monotonic() < self._not_before:

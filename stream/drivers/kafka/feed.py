@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from more_itertools import constrained_batches
-from pydantic import ValidationError
 
 from stream.drivers.kafka import wire
 from stream.drivers.kafka.cluster import REDRIVE_GROUP, Cluster
+from stream.drivers.kafka.letters import ERASED
 from stream.drivers.kafka.publisher import Outgoing, Publisher, input_message, output_message
 from stream.drivers.kafka.reader import read
 from stream.drivers.kafka.topics import Names, Topic
@@ -61,7 +61,8 @@ def redrive(settings: Settings, names: Names, cluster: Cluster, *, from_start: b
     counts: Counter[bool] = Counter()
     with closing(Publisher(settings, names)) as publisher:
         for batch in filter(None, read(settings, starts, ends)):
-            messages = [_revived(letter.value) for letter in batch]
+            letters = [wire.letter_in(message.value) for message in batch]
+            messages = [letter and _revived(letter) for letter in letters if not letter or letter.cause != ERASED]
             counts.update(message is not None for message in messages)
             if not dry_run:
                 with uninterrupted():
@@ -84,10 +85,6 @@ def _size(message: Outgoing) -> int:
     return len(message.value)
 
 
-def _revived(value: bytes | None) -> Outgoing | None:
-    try:
-        letter = DeadLetter.model_validate_json(value or b"")
-    except ValidationError:
-        return None
+def _revived(letter: DeadLetter) -> Outgoing | None:
     parsed = wire.parse(Line(letter.line, letter.input, letter.truncated), Origin(letter.source, letter.line))
     return None if isinstance(parsed, DeadLetter) else input_message(parsed.event, letter.input)

@@ -15,6 +15,7 @@ from stream.drivers.kafka.publisher import Outgoing, Publisher, bundles, output_
 from stream.drivers.kafka.topics import Names, Stage, Topic
 from stream.drivers.kafka.wire import Incoming
 from stream.drivers.processes import run_apart
+from stream.drivers.scoring import Banks
 from stream.knowledge import prepare_models
 from stream.records.outputs import DeadLetter, Published
 from stream.settings import Settings
@@ -23,7 +24,6 @@ from stream.stages.rank import Rank
 from stream.store.bank import BankStore
 from stream.store.database import Store
 
-_DAY_SECONDS = 86_400
 _SECONDS_FOR_EXPIRY, _SECONDS_BETWEEN_DOWNLOADS = 0.5, 300
 # So few that a share in which every post needs its stance read is not taken for one that hangs.
 _SHARE_WITH_A_BANK = 64
@@ -68,24 +68,26 @@ class FeaturesHandler(Handler):
 
 
 class DetectHandler(Handler):
-    def __init__(self, settings: Settings, names: Names, pulse: Pulse, crew: Crew, bank: BankStore) -> None:
+    def __init__(
+        self, settings: Settings, names: Names, pulse: Pulse, crew: Crew, live: BankStore, store: Store
+    ) -> None:
         super().__init__(settings, names, pulse)
-        self._crew, self._bank, self.most_messages = crew, bank, crew.size * 8
+        self._crew, self.most_messages = crew, crew.size * 8
+        self._live, self._own, self._replay = live, BankStore(store), store.location if names.replay else None
         self._prepared, self._not_before = False, 0.0
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         return self._pass_on(Topic.SCORED, self.pulse.patiently(partial(self._score, _lines(messages))))
 
     def _score(self, lines: Sequence[Incoming]) -> list[tasks.Result]:
-        revision = self._bank.revision()
-        if revision and not self._has_models():
-            # The rank stage sees the old revision, and has these posts checked later.
-            revision = 0
-        task, give_up = (
-            partial(tasks.detect, self._settings, revision),
-            partial(_give_up, wire.dead_letter, Stage.DETECT),
-        )
-        return self._crew.run(Job(task, give_up, self.pulse.beat), lines, _SHARE_WITH_A_BANK if revision else None)
+        live = self._live.revision()
+        banks = Banks(live, self._replay, self._own.revision() if self._replay else live)
+        if not ((banks.live or banks.own) and self._has_models()):
+            # If there is a bank, the rank stage sees the old revision, and has these posts checked later.
+            banks = Banks()
+        give_up = partial(_give_up, wire.dead_letter, Stage.DETECT)
+        job = Job(partial(tasks.detect, self._settings, banks), give_up, self.pulse.beat)
+        return self._crew.run(job, lines, None if banks == Banks() else _SHARE_WITH_A_BANK)
 
     def _has_models(self) -> bool:
         """They are fetched outside a batch, where the wait would be taken for a record that hangs."""
@@ -105,13 +107,14 @@ class RankHandler(Handler):
     def __init__(self, settings: Settings, names: Names, pulse: Pulse, store: Store) -> None:
         super().__init__(settings, names, pulse)
         self._store, self._rank = store, Rank(store, settings)
-        self._alerts_updated_at = time.monotonic()
+        self._alerts_updated_at = self._ranked_at = time.monotonic()
         # Reading the lists back from a large store takes many statements, and is progress.
         event.listen(store.engine, "after_cursor_execute", lambda *_: pulse.beat())
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         records = [wire.decode(line, Stage.RANK) for line in _lines(messages)]
         published = self.pulse.patiently(partial(run_isolated, Stage.RANK, self._rank, records))
+        self._ranked_at = time.monotonic()
         self._publish_alerts()
         self._publish(published)
         return len(records)
@@ -119,22 +122,30 @@ class RankHandler(Handler):
     def keep_house(self) -> None:
         """A live stream has no end at which to do these things."""
         self.pulse.patiently(self._expire)
+        self.pulse.patiently(self._release_deferred)
         if time.monotonic() - self._alerts_updated_at > self._settings.ranking_interval_seconds:
             self.pulse.patiently(self._rank.update_alerts)
+            self._store.empty_log()
             self._alerts_updated_at = time.monotonic()
         self._publish_alerts()
         self._publish(self.pulse.patiently(partial(self._rank.lists, changed_only=True)))
 
     def _expire(self) -> None:
         deadline = time.monotonic() + _SECONDS_FOR_EXPIRY
-        arrived_before = time.time() - self._settings.retention_days * _DAY_SECONDS
+        arrived_before = time.time() - self._settings.retention_seconds
         while self._rank.expire(arrived_before) and time.monotonic() < deadline:
             pass
 
     def _publish_alerts(self) -> None:
-        while events := self.pulse.patiently(self._store.unpublished_alerts):
-            self._publish(events)
-            self.pulse.patiently(partial(self._store.mark_published, events))
+        def publish() -> None:
+            for events in self._store.unpublished_alerts():
+                self._publish(events)
+
+        self.pulse.patiently(publish)
+
+    def _release_deferred(self) -> None:
+        if self._store.writer().any_deferred:
+            self._rank.release_deferred(idle_seconds=time.monotonic() - self._ranked_at)
 
 
 def _give_up(

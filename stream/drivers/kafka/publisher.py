@@ -1,6 +1,7 @@
 """Sends messages, and returns only when the broker has acknowledged every one."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from hashlib import blake2b
 from typing import NamedTuple
 
 from kafka import KafkaProducer
@@ -8,7 +9,7 @@ from more_itertools import constrained_batches
 
 from stream.drivers.kafka.connection import TIMEOUT_SECONDS, client_options, explained
 from stream.drivers.kafka.topics import INPUT_OF_KIND, MAX_MESSAGE_BYTES, Names, Topic
-from stream.records.inputs import Delete, Event, Post
+from stream.records.inputs import Delete, Event, Feedback, Post
 from stream.records.outputs import OUTPUTS, AlertEvent, Published, Ranking, Score
 from stream.settings import Settings
 
@@ -27,12 +28,19 @@ def output_message(record: Published) -> Outgoing:
     match record:
         case Score(id=key) | AlertEvent(alert_id=key) | Ranking(list=key):
             return Outgoing(Topic(OUTPUTS[type(record)]), key, record.to_json())
-    return Outgoing(Topic.DEAD_LETTERS, None, record.to_json())
+    letter = record.to_json()
+    return Outgoing(Topic.DEAD_LETTERS, letter_key(letter), letter)
+
+
+def letter_key(letter: bytes) -> str:
+    return blake2b(letter, digest_size=16).hexdigest()
 
 
 def input_message(event: Event, content: str) -> Outgoing:
     """Keyed by post, so that a post, its edits and its delete share a partition."""
     key = event.id if isinstance(event, Post) else event.post_id or event.id
+    if isinstance(event, Feedback):
+        key = event.alert_id or key
     kind = ("comment" if event.post_id else "post") if isinstance(event, Delete) else event.kind
     return Outgoing(INPUT_OF_KIND[kind], key, content.encode())
 

@@ -19,8 +19,8 @@ def features(now: float, messages: Sequence[Incoming]) -> list[Result]:
     return [_encoded(record, Stage.FEATURES) for record in records]
 
 
-def detect(settings: Settings, bank_revision: int, lines: Sequence[Incoming]) -> list[Result]:
-    records = scoring.run_detect(settings, bank_revision, [wire.decode(line, Stage.DETECT) for line in lines])
+def detect(settings: Settings, banks: scoring.Banks, lines: Sequence[Incoming]) -> list[Result]:
+    records = scoring.run_detect(settings, banks, [wire.decode(line, Stage.DETECT) for line in lines])
     return [_encoded(record, Stage.DETECT) for record in records]
 
 

@@ -18,6 +18,7 @@ class Topic(StrEnum):
     POSTS = "posts"
     COMMENTS = "comments"
     ENGAGEMENT = "engagement"
+    FEEDBACK = "feedback"
     FEATURED = "featured"
     SCORED = "scored"
     SCORES = "scores"
@@ -34,12 +35,17 @@ class Stage(StrEnum):
     EVIDENCE = "evidence"
 
 
-INPUT_OF_KIND = {"post": Topic.POSTS, "comment": Topic.COMMENTS, "engagement": Topic.ENGAGEMENT}
+INPUT_OF_KIND = {
+    "post": Topic.POSTS,
+    "comment": Topic.COMMENTS,
+    "engagement": Topic.ENGAGEMENT,
+    "feedback": Topic.FEEDBACK,
+}
 READ_BY = {
     Stage.FEATURES: tuple(INPUT_OF_KIND.values()),
     Stage.DETECT: (Topic.FEATURED,),
     Stage.RANK: (Topic.SCORED,),
-    Stage.EVIDENCE: (Topic.ALERTS,),
+    Stage.EVIDENCE: (Topic.ALERTS, Topic.DEAD_LETTERS),
 }
 NEXT_STAGE = {Stage.FEATURES: Stage.DETECT, Stage.DETECT: Stage.RANK}
 # One writer reads `scored`, and a single partition gives the small topics one order.
@@ -48,6 +54,8 @@ ONE_PARTITION = (Topic.SCORED, Topic.ALERTS, Topic.RANKINGS, Topic.DEAD_LETTERS,
 _SMALL_SEGMENTS = {"segment.ms": 600_000, "segment.bytes": 64 << 20}
 # Workers trim these topics as they read them. A time limit would lose what a stopped stage has yet to read.
 _UNTIL_READ = {"retention.ms": -1, **_SMALL_SEGMENTS}
+# A letter whose post is deleted is replaced under its key, and the first is compacted away.
+_ERASABLE = {"cleanup.policy": "compact,delete", "max.compaction.lag.ms": 3_600_000, **_SMALL_SEGMENTS}
 _FIXED: dict[Topic, Mapping[str, object]] = {
     Topic.FEATURED: _UNTIL_READ,
     Topic.SCORED: _UNTIL_READ,
@@ -63,6 +71,8 @@ def configuration(topic: Topic, retention_days: float, replication: int) -> dict
         "min.insync.replicas": replication // 2 + 1 if replication > 2 else 1,
     }
     own = _FIXED.get(topic, {"retention.ms": round(retention_days * _DAY_MS)})
+    if topic is Topic.DEAD_LETTERS:
+        own = {**own, **_ERASABLE}
     return {name: str(value) for name, value in {**common, **own}.items()}
 
 

@@ -11,7 +11,7 @@ from stream.sources.files import Parsed, parse_row
 from stream.sources.identity import stated_time
 from stream.sources.json_lines import JsonReader
 from stream.sources.lines import MAX_RECORD_CHARACTERS, Line
-from stream.sources.rows import ReadOptions
+from stream.sources.rows import ReadOptions, Row
 
 # A line starts with its type and version. A change to a type needs a new version, and a reader for the old one.
 _TAGS: dict[type, bytes] = {Received: b"received.1", Featured: b"featured.1", Scored: b"scored.1"}
@@ -40,8 +40,23 @@ class Incoming(NamedTuple):
 
 def parse(line: Line, origin: Origin) -> Parsed | DeadLetter:
     """As a line of a file is read, except that the topic gives the default kind."""
-    topic = origin.source.rpartition(":")[0].rpartition(".")[2]
-    return parse_row(_READER.row(line, _KIND_OF_INPUT.get(topic, "post")), origin, _OPTIONS)
+    return parse_row(_row(line, origin.source), origin, _OPTIONS)
+
+
+def letter_in(value: bytes | None) -> DeadLetter | None:
+    try:
+        return DeadLetter.model_validate_json(value or b"")
+    except ValueError:
+        return None
+
+
+def fields_in(letter: DeadLetter) -> dict[str, Any]:
+    """Those of its input, valid or not. None if that is not a JSON object."""
+    return _row(Line(letter.line, letter.input, letter.truncated), letter.source).fields
+
+
+def _row(line: Line, source: str) -> Row:
+    return _READER.row(line, _KIND_OF_INPUT.get(source.rpartition(":")[0].rpartition(".")[2], "post"))
 
 
 def receive(incoming: Incoming, now: float) -> Received | DeadLetter:

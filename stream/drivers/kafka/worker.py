@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
@@ -29,6 +29,7 @@ from stream.settings import Settings
 from stream.store.bank import live_bank
 from stream.store.database import Store, open_store
 from stream.store.engines import live_location
+from stream.webhooks.courier import Courier
 
 log = structlog.get_logger()
 
@@ -56,12 +57,16 @@ def run_worker(settings: Settings, names: Names, stages: Collection[Stage], *, n
                     handlers.append(FeaturesHandler(settings, names, pulse, crews[stage]))
                 case Stage.DETECT:
                     bank = stack.enter_context(live_bank(settings))
-                    handlers.append(DetectHandler(settings, names, pulse, crews[stage], bank))
+                    handlers.append(DetectHandler(settings, names, pulse, crews[stage], bank, Store(store.location)))
                 case Stage.RANK:
                     handlers.append(RankHandler(settings, names, pulse, store))
                 case Stage.EVIDENCE:
                     # Its own connections, since any statement on the rank stage's counts as that stage's progress.
                     handlers.append(EvidenceHandler(settings, names, pulse, Store(store.location)))
+        # The worker that ranks also delivers. A replay never reaches a webhook.
+        webhooks = settings.webhooks if Stage.RANK in stages and not names.replay else ()
+        couriers = [Courier(Store(store.location), webhook) for webhook in webhooks]
+        duties = [partial(own.run, lambda: bool(pulses[Stage.RANK].partitions), stopping) for own in couriers]
         for pulse in pulses.values():
             pulse.beat()
         serve_probes(settings, list(pulses.values()))
@@ -70,8 +75,8 @@ def run_worker(settings: Settings, names: Names, stages: Collection[Stage], *, n
         # Not asyncio.run, which would wait for a stuck thread and cancel Faust's tasks in no order.
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
-        loop.set_default_executor(ThreadPoolExecutor(16))
-        loop.run_until_complete(_serve(settings, names, handlers, stopping, folder))
+        loop.set_default_executor(ThreadPoolExecutor(16 + len(duties)))
+        loop.run_until_complete(_serve(settings, names, handlers, duties, stopping, folder))
 
 
 def _crews(settings: Settings, stages: Collection[Stage]) -> dict[Stage, Crew]:
@@ -84,7 +89,14 @@ def _crews(settings: Settings, stages: Collection[Stage]) -> dict[Stage, Crew]:
     return {stage: crew for stage, crew in ((Stage.FEATURES, shared), (Stage.DETECT, detecting)) if stage in stages}
 
 
-async def _serve(settings: Settings, names: Names, handlers: Sequence[Handler], stopping: Event, folder: Path) -> None:
+async def _serve(
+    settings: Settings,
+    names: Names,
+    handlers: Sequence[Handler],
+    threads: Sequence[Callable[[], None]],
+    stopping: Event,
+    folder: Path,
+) -> None:
     signalled, pulses = asyncio.Event(), [handler.pulse for handler in handlers]
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, signalled.set)
@@ -93,7 +105,7 @@ async def _serve(settings: Settings, names: Names, handlers: Sequence[Handler], 
         Agent(settings, names, handler, partial(monitor.holds_back, handler.pulse.stage), folder)
         for handler in handlers
     ]
-    duties = [asyncio.to_thread(monitor.run), _watch(pulses), signalled.wait()]
+    duties = [*map(asyncio.to_thread, (monitor.run, *threads)), _watch(pulses), signalled.wait()]
     duties += [duty for agent in agents for duty in (agent.run(), agent.keep_house())]
     log.info("worker started", stages=[pulse.stage for pulse in pulses], topics=names.prefix)
     ended, _ = await asyncio.wait(map(asyncio.ensure_future, duties), return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,140 @@
+"""Decides which narratives make the claim of a post, and keeps what that is decided from."""
+
+from collections.abc import Iterator
+
+from retrieval.sketches import Sketch
+from stream.ranking import narratives
+from stream.ranking.alerts import narrative_id_of
+from stream.ranking.likeness import Likeness
+from stream.records.internal import Signature, key_of
+from stream.settings import Settings
+from stream.store.ledger import Ledger
+from stream.store.schema import LinkRow, NarrativeRow, PostRow
+
+# On a crowded subject every post is somewhat like every narrative, so a share of the likeness of the next ten is
+# added to what the best must reach. Where there are fewer, they are taken to be as alike as is usual.
+_RIVALS, _RIVAL_SHARE, _USUAL_RIVAL = 10, 0.5, 0.15
+_PROFILE_POSTS, _NEAR_COPY = 8, 0.85
+
+
+class Grouping:
+    def __init__(self, ledger: Ledger, likeness: Likeness, settings: Settings) -> None:
+        self._ledger, self._likeness, self._settings = ledger, likeness, settings
+
+    def homes(self, post: PostRow) -> list[NarrativeRow]:
+        """Where the post belongs, and then any other narratives that it shows to make the same claim."""
+        signature = signature_of(post)
+        found = [self._linked(key) for key in (f"wording:{signature.wording}", _key("check", signature.check))]
+        if signature.confirmed_in:
+            found.append(narratives.current(self._ledger, narrative_id_of(signature.confirmed_in)))
+        if not any(found) and signature.sketch:
+            found = list(self._alike(signature.sketch, checked=post.fact_checked))
+        # Last, and never a reason to merge: one picture may go with many claims.
+        if not any(found) and (pictured := self._linked(_key("image", signature.image))):
+            found = [pictured if pictured.decision != "dismiss" else None]
+        distinct = {narrative.id: narrative for narrative in found if narrative}
+        return list(distinct.values()) or [narratives.current(self._ledger, signature.wording)]
+
+    def account(self, before: PostRow, post: PostRow) -> None:
+        """Follows a post that joins, leaves or is worded anew, once its narratives have."""
+        if _identity(before) == _identity(post):
+            return
+        if before.narrative_id:
+            self._leave(before, self._ledger.narratives.get(before.narrative_id))
+        if post.narrative_id:
+            self._join(post, self._ledger.narratives.get(post.narrative_id))
+
+    def hand_over(self, post: PostRow, source: NarrativeRow, target: NarrativeRow) -> None:
+        """For each post of a merged narrative."""
+        for link in self._links(post):
+            if link.narrative_id == source.id:
+                link.narrative_id = target.id
+        if self._ledger.profiles.get(source.id).sketches.get(post.id):
+            self._add_to_profile(post, target)
+
+    def forget(self, narrative: NarrativeRow) -> None:
+        self._set_profile(narrative, {})
+
+    def note_activity(self, narrative: NarrativeRow) -> None:
+        returning = self._ledger.profiles.get(narrative.id).sketches if self._likeness.lacks(narrative.id) else None
+        self._likeness.note(narrative.id, narrative.established, returning)
+
+    def _linked(self, key: str | None) -> NarrativeRow | None:
+        name = self._ledger.links.get(key).narrative_id if key else None
+        narrative = narratives.current(self._ledger, name) if name else None
+        return narrative if narrative and narrative.post_count else None
+
+    def _alike(self, sketch: str, *, checked: bool) -> Iterator[NarrativeRow]:
+        ranked = self._likeness.nearest(self._ledger, sketch)
+        rivals = [likeness for likeness, _, _ in ranked[1:]]
+        crowding = (sum(rivals) + _USUAL_RIVAL * (_RIVALS - len(rivals))) / _RIVALS
+        needed = self._settings.narrative_likeness + _RIVAL_SHARE * crowding
+        for place, (likeness, name, profile) in enumerate(ranked[:2]):
+            if likeness >= needed and (place == 0 or profile.likeness(ranked[0][2]) >= needed):
+                narrative = self._ledger.narratives.get(name)
+                # A dismissal of something similar must not silence a claim that a fact-checker has rated false.
+                if not (checked and narrative.decision == "dismiss" and not narrative.checked_post):
+                    yield narrative
+
+    def _links(self, post: PostRow) -> list[LinkRow]:
+        return [self._ledger.links.get(key) for key in link_keys(signature_of(post))]
+
+    def _join(self, post: PostRow, narrative: NarrativeRow) -> None:
+        for link in self._links(post):
+            link.post_count += 1
+            if link.key.startswith("phrases:"):
+                narrative.burst |= self._completes_burst(link, post)
+            elif not self._linked(link.key):
+                link.narrative_id = narrative.id
+        self._add_to_profile(post, narrative)
+
+    def _leave(self, post: PostRow, narrative: NarrativeRow) -> None:
+        for link in self._links(post):
+            link.post_count -= 1
+            link.recent = [copy for copy in link.recent or [] if copy[2] != post.id] or None
+            if not link.post_count:
+                link.narrative_id = None
+        sketches = self._ledger.profiles.get(narrative.id).sketches
+        if post.id in sketches:
+            self._set_profile(narrative, {name: own for name, own in sketches.items() if name != post.id})
+            if len(sketches) == 1 and narrative.post_count:
+                self._add_to_profile(self._ledger.posts.get(narrative.post_ids[0]), narrative)
+
+    def _completes_burst(self, link: LinkRow, post: PostRow) -> bool:
+        if post.author_id is None:
+            return False
+        author = key_of(post.author_id)
+        others = [copy for copy in link.recent or [] if copy[1] != author]
+        link.recent = recent = sorted([*others, [post.created_at, author, post.id]])[-self._settings.burst_authors :]
+        seconds = recent[-1][0] - recent[0][0]
+        return len(recent) == self._settings.burst_authors and bool(seconds <= self._settings.burst_seconds)
+
+    def _add_to_profile(self, post: PostRow, narrative: NarrativeRow) -> None:
+        """A full profile stays as it is, so that a narrative cannot drift to another claim."""
+        packed, sketches = signature_of(post).sketch, self._ledger.profiles.get(narrative.id).sketches
+        if packed and len(sketches) < _PROFILE_POSTS and packed not in sketches.values():
+            sketch = Sketch.of([packed]) if sketches else None
+            if not (sketch and any(sketch.likeness(Sketch.of([own])) >= _NEAR_COPY for own in sketches.values())):
+                self._set_profile(narrative, sketches | {post.id: packed})
+
+    def _set_profile(self, narrative: NarrativeRow, sketches: dict[str, str]) -> None:
+        self._ledger.profiles.get(narrative.id).sketches = sketches
+        self._likeness.note(narrative.id, narrative.established, sketches)
+
+
+def signature_of(post: PostRow) -> Signature:
+    assert post.signature
+    return Signature(**post.signature)
+
+
+def link_keys(signature: Signature) -> list[str]:
+    parts = ("wording", "check", "image", "phrases")
+    return list(filter(None, (_key(part, getattr(signature, part)) for part in parts)))
+
+
+def _key(part: str, value: str | None) -> str | None:
+    return value and f"{part}:{value}"
+
+
+def _identity(post: PostRow) -> object:
+    return post.narrative_id, post.signature

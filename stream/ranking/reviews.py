@@ -1,0 +1,101 @@
+"""Applies reviewers' decisions: to the audit log, the alert, the bank and the training examples."""
+
+from copy import copy
+
+from retrieval.bank.wording import wording
+from retrieval.records import FactCheck
+from stream.ranking import alerts, clock, narratives
+from stream.ranking.bookkeeper import Bookkeeper
+from stream.ranking.grouping import signature_of
+from stream.records.inputs import Feedback
+from stream.records.internal import Received, key_of
+from stream.store.bank import revise
+from stream.store.history import examples
+from stream.store.ledger import Ledger
+from stream.store.schema import NarrativeRow, PostRow
+
+_MOST_EXAMPLES = 20
+
+
+class UnknownSubjectError(ValueError):
+    """The message is a dead letter's cause."""
+
+
+def apply_feedback(keeper: Bookkeeper, received: Received, feedback: Feedback) -> NarrativeRow:
+    """The latest decision by its own time stands, in whatever order they arrive. A redelivery does nothing."""
+    ledger, now = keeper.ledger, clock.now(keeper.ledger.writer)
+    # Two decisions that share an id by mistake are still two.
+    review = ledger.reviews.get(key_of(repr((received.id, feedback.alert_id, feedback.post_id, feedback.decision))))
+    if review.position:
+        return narratives.current(ledger, review.narrative_id)
+    narrative = _subject(keeper, feedback, now)
+    ledger.writer.last_review += 1
+    review.position, review.time, review.narrative_id = ledger.writer.last_review, received.time, narrative.id
+    review.post_id, review.decision, review.reviewer = feedback.post_id, feedback.decision, feedback.reviewer
+    review.note, review.claim = feedback.note, (feedback.claim or "").strip() or None
+    if narrative.decided_at is None or received.time >= narrative.decided_at:
+        decision = None if feedback.decision == "undo" else feedback.decision
+        changed, narrative.decision, narrative.decided_at = decision != narrative.decision, decision, received.time
+        kept = None if changed else narrative.decided_claim
+        narrative.decided_claim = (review.claim or kept) if decision == "confirm" else None
+        if changed:
+            _keep_examples(ledger, narrative, feedback.post_id)
+        _bank(ledger, narrative)
+        keeper.reconsider(narrative, now, pressing=changed)
+    return narrative
+
+
+def forget_example(ledger: Ledger, post_id: str) -> None:
+    """After a delete. If the post's words were banked, the next example's take their place."""
+    for example in ledger.examples.where(examples.c.post_id == post_id) if ledger.writer.last_review else []:
+        example.place, example.text = 0, None
+        narrative = ledger.narratives.get(example.narrative_id)
+        if not ledger.examples.where(examples.c.narrative_id == narrative.id, limit=1):
+            _keep_examples(ledger, narrative, None)
+        _bank(ledger, narrative)
+
+
+def _subject(keeper: Bookkeeper, feedback: Feedback, now: float) -> NarrativeRow:
+    if feedback.alert_id:
+        narrative = narratives.current(keeper.ledger, alerts.narrative_id_of(feedback.alert_id))
+        if not (narrative.post_count or narrative.decision):
+            raise UnknownSubjectError("alert_id: there is no such alert, or its posts are deleted or have expired")
+        return narrative
+    post = keeper.ledger.posts.get(feedback.post_id or "")
+    if post.text is None:
+        raise UnknownSubjectError("post_id: there is no such post, or it is deleted or has expired")
+    if post.narrative_id is None:
+        if feedback.decision == "undo":
+            raise UnknownSubjectError("post_id: there is no decision on this post to undo")
+        before, post.reviewed = copy(post), True
+        keeper.settle(before, post, now)
+    return keeper.ledger.narratives.get(post.narrative_id or "")
+
+
+def _keep_examples(ledger: Ledger, narrative: NarrativeRow, named: str | None) -> None:
+    """The post that the reviewer named, then the earliest, each wording once."""
+    for example in ledger.examples.where(examples.c.narrative_id == narrative.id):
+        example.place, example.text = 0, None
+    names = [(name,) for name in (named, *narrative.post_ids) if name and narrative.decision]
+    ledger.posts.preload(names)
+    worded: dict[str, PostRow] = {}
+    for post in (ledger.posts.get(*name) for name in names):
+        if post.narrative_id == narrative.id:
+            worded.setdefault(signature_of(post).wording, post)
+    for place, post in enumerate(list(worded.values())[:_MOST_EXAMPLES]):
+        example = ledger.examples.get(narrative.id, post.id)
+        example.place, example.text = place, post.text
+
+
+def _bank(ledger: Ledger, narrative: NarrativeRow) -> None:
+    alert_id, wanted = alerts.alert_id(narrative), None
+    if narrative.decision == "confirm" and (claim := narrative.decided_claim or _first_example(ledger, narrative)):
+        check = FactCheck(claim_id=alert_id, claim=claim, rating="false", publisher="a reviewer", alert_id=alert_id)
+        wanted = check.model_dump_json()
+    if ledger.claims.get(alert_id).fact_check != wanted:
+        revise(ledger, [alert_id])[0].fact_check = wanted
+
+
+def _first_example(ledger: Ledger, narrative: NarrativeRow) -> str | None:
+    first = ledger.examples.where(examples.c.narrative_id == narrative.id, order=[examples.c.place], limit=1)
+    return wording((first[0].text or "")[: narratives.MAX_CLAIM_CHARACTERS]) if first else None

@@ -1,0 +1,1 @@
+"""Sends alert events to other systems over HTTP."""
