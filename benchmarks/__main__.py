@@ -7,9 +7,14 @@ from typing import Annotated
 import typer
 
 from benchmarks import embedded, evidence, search, streaming
+from benchmarks.disputes import disputed_threads
+from benchmarks.grouping import pairwise_grouping
+from benchmarks.replies import reply_stance
 from benchmarks.report import print_figures
+from benchmarks.review import learning_from_review
 from benchmarks.stance import flagged_by_stance
 from benchmarks.traffic import Traffic
+from detectors.model import MANIFEST_FILE
 from stream.cli.train import Exclude
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -83,6 +88,38 @@ def matching(corpora: Corpora) -> None:
 def stance() -> None:
     """How many posts that assert, debunk, question or report a banked claim are flagged."""
     print_figures(flagged_by_stance())
+
+
+@app.command()
+def grouping(corpora: Corpora) -> None:
+    """Pairwise F1 of narratives against fact-checks and stories."""
+    print_figures(pairwise_grouping(corpora))
+
+
+@app.command()
+def replies(corpora: Corpora) -> None:
+    """The stance of replies on RumourEval's test split."""
+    print_figures(reply_stance(corpora))
+
+
+@app.command()
+def disputes(corpora: Corpora) -> None:
+    """How many rumours and other threads are marked as disputed."""
+    print_figures(disputed_threads(corpora))
+
+
+@app.command()
+def review(
+    corpora: Corpora,
+    model: Annotated[Path, typer.Option(help="A folder for a model that has not seen monkeypox, trained if missing.")],
+    exclude: Exclude = None,
+) -> None:
+    """Precision and recall on Monkeypox, with and without answers to the first alerts."""
+    if not (model / MANIFEST_FILE).exists():
+        from benchmarks.unseen_model import train_without_monkeypox
+
+        train_without_monkeypox(corpora, exclude or [], model)
+    print_figures(learning_from_review(corpora, model.resolve()))
 
 
 # The peers are timed on one thread.

@@ -24,6 +24,8 @@ class FactCheck(BaseModel):
     reviewed: str | None = None
     alert_id: str | None = None
     """Set if the claim is that of an alert that a reviewer confirmed."""
+    post_id: str | None = None
+    """Set if it is in the words of this post, and not the reviewer's."""
 
 
 class Match(FactCheck):

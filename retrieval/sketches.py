@@ -7,9 +7,12 @@ from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+from cachetools import LRUCache
 
 from detectors.arrays import Array, Floats
-from detectors.pretrained.models import EMBEDDING_SIZE
+from detectors.inference.memory import recall_or_compute
+from detectors.pretrained.models import EMBEDDING_SIZE, PublicModels
+from detectors.text.cleaning import clean
 from retrieval.terms import terms_of
 
 # A unit vector is stored in whole numbers, so that products are exact and the same in any batch.
@@ -17,6 +20,8 @@ _SCALE = 255
 _MOST_TERMS, _MOST_WORDS = 40, 200
 _TERM = np.dtype([("hash", "<u4"), ("weight", "u1")])
 _MEANING_SHARE = 0.4
+NEAR_COPY = 0.85
+_REMEMBERED_SKETCHES = 32_768
 
 
 class Sketch(NamedTuple):
@@ -42,6 +47,20 @@ class Sketch(NamedTuple):
             places = other.terms[:-1].searchsorted(self.terms)
             shared = float((other.terms[places] == self.terms) * self.weights @ other.weights[places])
         return (_MEANING_SHARE * float(self.meaning @ other.meaning) + (1 - _MEANING_SHARE) * shared) / _SCALE**2
+
+
+class Sketcher:
+    def __init__(self, models: PublicModels, rarity: Callable[[str], float]) -> None:
+        self._models, self._rarity = models, rarity
+        self._remembered: LRUCache[bytes, str] = LRUCache(_REMEMBERED_SKETCHES)
+
+    def __call__(self, texts: Sequence[str]) -> list[str]:
+        """Packed, for `Sketch.of`."""
+        return recall_or_compute(self._remembered, texts, self._sketch)
+
+    def _sketch(self, texts: list[str]) -> list[str]:
+        meanings = self._models.embed(texts)
+        return [pack(meaning, clean(text).words, self._rarity) for text, meaning in zip(texts, meanings, strict=True)]
 
 
 def pack(meaning: Floats, words: Sequence[str], rarity: Callable[[str], float]) -> str:

@@ -12,9 +12,13 @@ from stream.settings import Settings
 
 if TYPE_CHECKING:
     from detectors.arrays import Floats
+    from detectors.detector import Detector
     from detectors.pretrained.models import PublicModels
     from retrieval.bank.matcher import Matcher
     from retrieval.evidence.verifier import Verifier
+    from retrieval.sketches import Sketcher
+    from stream.stages.detect import Teller
+    from stream.store.bank import Banked
     from stream.store.engines import Location
 
 # Every review reloads the bank, and should not embed the earlier reviews' claims again.
@@ -50,22 +54,49 @@ def load_verifier(settings: Settings, index: Index) -> "Verifier":
     return Verifier(index, public_models(settings, settings.cores))
 
 
-def load_matcher(settings: Settings, threads: int, replay: "Location | None" = None) -> "Matcher | None":
-    """Over the live bank, and the claims confirmed within a replay. None while there are none."""
-    import numpy as np
+def load_sketcher(settings: Settings, threads: int, detector: "Detector") -> "Sketcher":
+    from retrieval.sketches import Sketcher
 
-    from retrieval.bank.matcher import Bank, Matcher, bank_text
+    return Sketcher(public_models(settings, threads), detector.model.screen.ngrams.rarity)
+
+
+def load_matcher(settings: Settings, threads: int) -> "Matcher | None":
+    """Over the whole live bank. None while it is empty."""
+    return _matcher(_claims(settings, None), public_models(settings, threads))
+
+
+def load_tellers(
+    settings: Settings, threads: int, sketcher: "Sketcher", replay: "Location | None" = None
+) -> "list[Teller]":
+    """For the stream: over the live bank, and the claims confirmed within a replay."""
+    from retrieval.bank.confirmed import ConfirmedPosts
+    from retrieval.bank.stance import StanceReader
+
+    claims, models = _claims(settings, replay), public_models(settings, threads)
+    posts = [check for check, _ in claims if check.post_id]
+    matcher = _matcher([own for own in claims if not own[0].post_id], models)
+    tellers: list[Teller | None] = [matcher, ConfirmedPosts(posts, sketcher, StanceReader(models)) if posts else None]
+    return list(filter(None, tellers))
+
+
+def _claims(settings: Settings, replay: "Location | None") -> "list[Banked]":
     from stream.store.bank import BankStore
     from stream.store.database import Store
     from stream.store.engines import live_location
 
-    claims, models = [], public_models(settings, threads)
-    for location in filter(None, dict.fromkeys((live_location(settings, settings.topic_prefix), replay))):
+    claims = []
+    for location in filter(None, (live_location(settings, settings.topic_prefix), replay)):
         with closing(Store(location)) as store:
             claims += BankStore(store).load()
-    if not claims:
-        return None
+    return claims
+
+
+def _matcher(claims: "list[Banked]", models: "PublicModels") -> "Matcher | None":
+    import numpy as np
+
+    from retrieval.bank.matcher import Bank, Matcher, bank_text
+
     unembedded = [bank_text(check) for check, vector in claims if vector is None]
     embedded = iter(recall_or_compute(_CONFIRMED_VECTORS, unembedded, lambda new: map(np.copy, models.embed(new))))
     vectors = np.array([next(embedded) if vector is None else vector for _, vector in claims], np.float32)
-    return Matcher(Bank([check for check, _ in claims], vectors), models)
+    return Matcher(Bank([check for check, _ in claims]), vectors, models) if claims else None

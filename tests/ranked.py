@@ -4,9 +4,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from zlib import crc32
 
 from more_itertools import chunked
+from numpy.linalg import norm
+from numpy.random import default_rng
 
+from retrieval.sketches import pack
 from stream.records.inputs import parse_event
 from stream.records.internal import Origin, Received, Scored, Signature
 from stream.records.outputs import CpsComponents, DeadLetter, Ranking, Score
@@ -40,6 +44,21 @@ def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arri
 def event(kind, time=0, arrived=0, stance=None, **fields):
     parsed, name = parse_event({"kind": kind, **fields}), fields.get("id", f"at {time}")
     return Received(parsed, name, time, Origin("test", 1), arrived=arrived, stance=stance)
+
+
+def feedback(decision, time=0, of="x", **fields):
+    subject = {} if "post_id" in fields else {"alert_id": f"alert-{of}"}
+    return event("feedback", time, decision=decision, **subject, **fields)
+
+
+def reply(post_id, name, stance, time=0, author=None):
+    return event("comment", time, stance=stance, post_id=post_id, id=name, text=f"I {stance}", author={"id": author})
+
+
+def sketch(**shares):
+    """Of a text that is this much about each of some unrelated subjects."""
+    meaning = sum(share * default_rng(crc32(name.encode())).normal(size=384) for name, share in shares.items())
+    return pack(meaning / norm(meaning), [f"{name}x" for name in shares], lambda word: shares[word[:-1]])
 
 
 def published(store):

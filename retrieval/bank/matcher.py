@@ -44,8 +44,8 @@ class Piece(NamedTuple):
 
 
 class Bank:
-    def __init__(self, checks: Sequence[FactCheck], vectors: Floats) -> None:
-        self.checks, self.vectors, self.lexical = checks, vectors, Lexical(map(bank_text, checks))
+    def __init__(self, checks: Sequence[FactCheck]) -> None:
+        self.checks, self.lexical = checks, Lexical(map(bank_text, checks))
         # The best chance likeness grows with the bank, and the work that it would cause with it.
         size = log(max(1, len(checks)))
         self.gate = max(5.0, 2 * size)
@@ -87,8 +87,8 @@ class _Candidate(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, bank: Bank, models: PublicModels) -> None:
-        self._bank, self._models = bank, models
+    def __init__(self, bank: Bank, vectors: Floats, models: PublicModels) -> None:
+        self._bank, self._vectors, self._models = bank, vectors, models
         self._stances = StanceReader(models)
 
     def nearest(self, texts: Sequence[str]) -> list[list[Match]]:
@@ -131,9 +131,6 @@ class Matcher:
             # Whatever it denies or reports may be another claim on the same subject.
             stance = "related"
         check = self._bank.checks[candidate.claim]
-        if check.alert_id:
-            # Its words are a post's, which must not spread into scores and alerts where a delete could not reach them.
-            check = check.model_copy(update={"claim": f"The claim of {check.alert_id}"})
         return Match(**vars(check), score=round(candidate.score, 3), confident=confident, stance=stance)
 
     def _says_enough(self, candidate: _Candidate) -> bool:
@@ -146,7 +143,7 @@ class Matcher:
             rows = slice(start, start + _PIECES_A_PRODUCT)
             lexical = self._bank.lexical.scores([piece.text for piece in pieces[rows]]).toarray()
             for piece, scores in zip(
-                pieces[rows], vectors[rows] @ self._bank.vectors.T + _BM25_WEIGHT * lexical, strict=True
+                pieces[rows], vectors[rows] @ self._vectors.T + _BM25_WEIGHT * lexical, strict=True
             ):
                 claims = _highest(scores)
                 least = max(self._bank.near, scores[claims[0]]) - _READING_MARGIN

@@ -17,6 +17,7 @@ _QUOTATION = re.compile(r'"([^" ]+(?: [^" ]+){2,})"')
 _PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014!", "''\"\"--.")
 _TRIMMINGS = re.compile(r"^(?:RT\b\W*)+|(?<![\s.!])[\s.!]+$", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
+_NEGATED = re.compile(rf"(?:{phrases.NEGATION.pattern})(?=([^.,;:?]{{0,60}}))")
 _ENTAILED, _CONTRADICTED = 0.85, 0.5
 _REMEMBERED_PAIRS = 8192
 
@@ -38,14 +39,27 @@ class StanceReader:
     def __call__(self, mentions: Sequence[Mention]) -> list[Stance]:
         pairs = [(_TRIMMINGS.sub("", own.text), own.claim) for own in mentions]
         evident = [_evident(*map(_plain, (*pair, own.around))) for pair, own in zip(pairs, mentions, strict=True)]
-        inferred = self._infer([pair for pair, stance in zip(pairs, evident, strict=True) if stance is None])
+        inferred = self.infer([pair for pair, stance in zip(pairs, evident, strict=True) if stance is None])
         return [
             stance or _inferred(own, inferred[pair]) for own, pair, stance in zip(mentions, pairs, evident, strict=True)
         ]
 
-    def _infer(self, pairs: Sequence[Pair]) -> dict[Pair, list[float]]:
+    def infer(self, pairs: Sequence[Pair]) -> dict[Pair, list[float]]:
         rows = recall_or_compute(self._remembered, pairs, lambda new: np.exp(self._models.entailment(new)).tolist())
         return dict(zip(pairs, rows, strict=True))
+
+
+def could_assert(mention: Mention) -> bool:
+    """Without a model: no set phrase says otherwise, and the two negate the same of the terms that they share."""
+    text, claim = (_plain(_TRIMMINGS.sub("", own)) for own in (mention.text, mention.claim))
+    if _evident(text, claim, _plain(mention.around)) not in (None, "asserts") or _is_hearsay(text, claim):
+        return False
+    shared = set(terms_of(text)).intersection(terms_of(claim))
+    return bool(_negated(text) & shared) == bool(_negated(claim) & shared)
+
+
+def _negated(text: str) -> set[str]:
+    return {term for scope in _NEGATED.findall(text) for term in terms_of(scope)}
 
 
 def _inferred(mention: Mention, probabilities: list[float]) -> Stance:
@@ -53,9 +67,13 @@ def _inferred(mention: Mention, probabilities: list[float]) -> Stance:
     if probabilities[CONTRADICTS] >= _CONTRADICTED:
         # Entailment also sees a contradiction in any other fact about the same subject.
         return "denies" if mention.presumed or phrases.NEGATION.search(f"{text} {claim}") else "related"
-    if _says(phrases.HEARSAY, phrases.BELIEVERS.sub("-", text), claim):
+    if _is_hearsay(text, claim):
         return "related"
     return "asserts" if mention.presumed or probabilities[ENTAILS] >= _ENTAILED else "related"
+
+
+def _is_hearsay(text: str, claim: str) -> bool:
+    return _says(phrases.HEARSAY, phrases.BELIEVERS.sub("-", text), claim)
 
 
 def _plain(text: str) -> str:

@@ -22,7 +22,7 @@ def check(
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Score one text and explain the result."""
-    from stream.knowledge import load_matcher
+    from stream.knowledge import load_sketcher, load_tellers
     from stream.records.internal import Origin, Received, Scored
     from stream.stages.detect import detect, load_detector
     from stream.stages.features import extract_features
@@ -34,8 +34,9 @@ def check(
     except (InvalidEventError, UnicodeError) as error:
         raise SourceError(str(error)) from None
     received = Received(post, id="check", time=0.0, origin=Origin("check", 1))
-    detector, matcher = load_detector(settings, threads=1), load_matcher(settings, threads=1)
-    (scored,) = detect(detector, extract_features([received]), matcher)
+    detector = load_detector(settings, threads=1)
+    tellers = load_tellers(settings, 1, load_sketcher(settings, 1, detector))
+    (scored,) = detect(detector, extract_features([received]), tellers)
     assert isinstance(scored, Scored)
     score, parts = scored.score, scored.score.cps_components
     if as_json:

@@ -1,7 +1,11 @@
 """`tocsin demo`"""
 
+import sys
 import tempfile
+import webbrowser
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import Annotated
 
 import typer
@@ -12,32 +16,65 @@ from stream.cli.display import print_rows
 from stream.cli.index import add_pages
 from stream.cli.main import INTERRUPTED
 from stream.cli.replay import replay_with_progress, summary_rows
+from stream.drivers.embedded.run_folder import STATE_FILE
 from stream.records.outputs import AlertEvent
+from stream.settings import Settings
 from stream.sources.rows import ReadOptions
 
 _SAMPLES = Path(__file__).parent.parent / "demo"
 SAMPLE = _SAMPLES / "invented_sample.jsonl"
+# The sample covers 55 minutes.
+_SPEED = 55
+_INVENTED = "Every post, account, fact-check and page in this sample is invented."
 
 
 def demo(
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Print the alerts and exit.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="Default: any free one.")] = 0,
 ) -> None:
-    """Replay a bundled sample of invented posts, and print its alerts."""
+    """Play a bundled sample of invented posts on the dashboard, over a minute."""
     from stream.sources.fact_checks import read_fact_checks
 
     with tempfile.TemporaryDirectory() as folder:
         # A home of its own keeps the samples out of the user's bank and index.
-        settings = flags.start().model_copy(update={"home": Path(folder), "database": None, "elasticsearch": None})
+        apart = {"home": Path(folder), "database": None, "elasticsearch": None, "tokens": (), "webhooks": ()}
+        settings = flags.start().model_copy(update=apart)
         add_claims(settings, read_fact_checks([_SAMPLES / "sample_claims.jsonl"], ReadOptions()))
         add_pages(settings, [_SAMPLES / "sample_pages.jsonl"])
-        summary = replay_with_progress([SAMPLE], Path(folder, "run"), settings, ReadOptions())
-        events = map(AlertEvent.model_validate_json, Path(folder, "run", "alerts.jsonl").read_bytes().splitlines())
-        latest = {event.alert_id: event for event in events}
+        if no_serve:
+            _print_alerts(settings, Path(folder, "run"))
+        else:
+            _play(settings, Path(folder, "run"), port)
+
+
+def _play(settings: Settings, out: Path, port: int) -> None:
+    from stream.dashboard.server import address_of, listen, serving
+    from stream.drivers.embedded.replay import replay_files
+    from stream.store.database import Store
+
+    listener = listen("127.0.0.1", port, settings)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+
+        def show() -> None:
+            stack.enter_context(serving(listener, stack.enter_context(closing(Store(out / STATE_FILE))), settings))
+            print(f"The dashboard is at {address_of(listener)}\n{_INVENTED}", flush=True)
+            if sys.stdout.isatty():
+                # Some browsers return only when they are closed.
+                Thread(target=webbrowser.open, args=(address_of(listener),), daemon=True).start()
+
+        if replay_files([SAMPLE], out, settings, ReadOptions(), speed=_SPEED, on_start=show).complete:
+            print("The sample has played. Press Ctrl-C to stop.", flush=True)
+            Event().wait()
+
+
+def _print_alerts(settings: Settings, out: Path) -> None:
+    summary = replay_with_progress([SAMPLE], out, settings, ReadOptions())
     if not summary.complete:
         raise typer.Exit(INTERRUPTED)
-    print("Every post, account, fact-check and page in this sample is invented.\n")
-    for alert in sorted(latest.values(), key=lambda alert: -alert.priority):
-        if alert.status != "retracted":
+    events = map(AlertEvent.model_validate_json, (out / "alerts.jsonl").read_bytes().splitlines())
+    print(f"{_INVENTED}\n")
+    for alert in sorted({event.alert_id: event for event in events}.values(), key=lambda alert: -alert.priority):
+        if alert.status not in ("merged", "retracted"):
             print_rows([
                 ("ALERT", alert.claim),
                 ("Priority", f"{alert.priority:.1f} (posts {alert.post_count}, reach {alert.reach:,})"),
@@ -45,5 +82,3 @@ def demo(
             ])  # fmt: skip
             print()
     print_rows(summary_rows(summary))
-    if not no_serve:
-        print("\nThis version has no dashboard to serve. To score your own posts: tocsin replay FILE --out DIR")

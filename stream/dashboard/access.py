@@ -49,9 +49,9 @@ class Access:
     def _refusal(self, scope: Scope) -> Refusal:
         headers, reading = Headers(scope=scope), scope["method"] in ("GET", "HEAD")
         token = scope.setdefault("state", {})["token"] = self._token(headers)
-        if not self._tokens and (refusal := _foreign(headers, to_api=scope["path"].startswith("/api"))):
+        if not self._tokens and (refusal := _foreign(headers, to_api=scope["path"].startswith("/api/"))):
             return refusal
-        if self._tokens and token is None and (scope["path"].startswith("/api") or not reading):
+        if self._tokens and token is None and (scope["path"].startswith("/api/") or not reading):
             return 401, "give a token, as Authorization: Bearer TOKEN"
         if reading:
             return None

@@ -26,7 +26,9 @@ from stream.store.schema import (
 )
 from stream.store.text import contains
 
-Search = Annotated[str, Query(max_length=200, description="Words that must all occur, in any case.")]
+Search = Annotated[
+    str, Query(max_length=200, pattern=r"^[^\x00]*$", description="Words that must all occur, in any case.")
+]
 NarrativeId = Annotated[str | None, Query(max_length=100)]
 Hours = Annotated[float | None, Query(gt=0, le=1e7, description="Only this far back from the latest event time.")]
 

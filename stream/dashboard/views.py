@@ -3,9 +3,11 @@
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
+import regex
 from pydantic import BaseModel
 
 from detectors.replies.labels import ReplyStance
+from detectors.text.cleaning import clean
 from retrieval.records import Finding, Match, Verdict
 from stream.ranking.alerts import alert_id
 from stream.ranking.priority import priority, priority_parts, signals
@@ -14,6 +16,7 @@ from stream.records.outputs import CpsComponents, PriorityParts, Signal
 from stream.store.history import ReviewRow
 from stream.store.schema import NarrativeRow, PostRow, ResponseRow
 
+_WORD = regex.compile(r"[\p{L}\p{N}\p{M}\p{Cf}]+(?:['\u2019][\p{L}\p{N}\p{M}\p{Cf}]+)*")
 State = Literal["open", "deferred", "quiet", "confirmed", "dismissed"]
 
 
@@ -101,6 +104,7 @@ class PostView(BaseModel):
     flagged: bool
     disputed: bool
     suspicious_words: list[str]
+    """As the text spells them."""
     cps: float
     cps_components: CpsComponents
     propagation: float
@@ -115,7 +119,7 @@ class PostView(BaseModel):
             vars(row)
             | {
                 "created_at": moment(row.created_at),
-                "suspicious_words": row.words or [],
+                "suspicious_words": _as_written(row.words or [], row.text or ""),
                 "cps_components": {name: getattr(row, f"cps_{name}") for name in CpsComponents.model_fields},
                 "velocity": round(velocity_at(row, now), 2),
                 "replies": row.stances or {},
@@ -148,6 +152,12 @@ class ReviewView(BaseModel):
     @classmethod
     def of(cls, row: ReviewRow, _: float) -> Self:
         return cls.model_validate(vars(row) | {"time": moment(row.time)})
+
+
+def _as_written(words: list[str], text: str) -> list[str]:
+    """The model's words are in lower case, with plain letters for any that were disguised."""
+    written = dict.fromkeys(_WORD.findall(text)) if words else {}
+    return [own for own in written if (own.lower() if own.isascii() else "".join(clean(own).words)) in words]
 
 
 def _state(row: NarrativeRow) -> State:

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from detectors.detector import Detector
-from stream.knowledge import load_matcher, public_models
+from retrieval.sketches import Sketcher
+from stream.knowledge import load_sketcher, load_tellers
 from stream.records.internal import Record
 from stream.settings import Settings
-from stream.stages.detect import detect, load_detector
+from stream.stages.detect import Teller, detect, load_detector
 from stream.stages.features import extract_features
 from stream.stages.isolation import run_isolated
-from stream.stages.signatures import Signer
 from stream.store.engines import Location
-
-if TYPE_CHECKING:
-    from retrieval.bank.matcher import Matcher
 
 GPU_BATCH_RECORDS = 2048
 
@@ -31,9 +28,9 @@ class Banks(NamedTuple):
 
 
 def load_model(settings: Settings, banks: Banks = Banks()) -> None:
-    _detector(settings)
-    _signer(settings)
-    _matcher(settings, banks)
+    # The encoder is loaded now, and not within a batch, where a download would be taken for a record that hangs.
+    _sketcher(settings)([""])
+    _tellers(settings, banks)
 
 
 def run_features(records: Sequence[Record]) -> list[Record]:
@@ -41,8 +38,8 @@ def run_features(records: Sequence[Record]) -> list[Record]:
 
 
 def run_detect(settings: Settings, banks: Banks, records: Sequence[Record]) -> list[Record]:
-    matcher, signer = _matcher(settings, banks), _signer(settings)
-    stage = partial(detect, _detector(settings), matcher=matcher, bank_revision=banks.own, signer=signer)
+    tellers, sketcher = _tellers(settings, banks), _sketcher(settings)
+    stage = partial(detect, _detector(settings), matchers=tellers, bank_revision=banks.own, sketcher=sketcher)
     return run_isolated("detect", stage, records)
 
 
@@ -51,8 +48,8 @@ def run_both(settings: Settings, banks: Banks, records: Sequence[Record]) -> lis
 
 
 @lru_cache(maxsize=1)
-def _matcher(settings: Settings, banks: Banks) -> "Matcher | None":
-    return load_matcher(settings, 1, banks.replay) if banks.live or banks.own else None
+def _tellers(settings: Settings, banks: Banks) -> list[Teller]:
+    return load_tellers(settings, 1, _sketcher(settings), banks.replay) if banks.live or banks.own else []
 
 
 @cache
@@ -61,8 +58,5 @@ def _detector(settings: Settings) -> Detector:
 
 
 @cache
-def _signer(settings: Settings) -> Signer:
-    models = public_models(settings, 1)
-    # Loads the encoder now, and not within a batch, where a download would be taken for a record that hangs.
-    models.embed([""])
-    return Signer(models, _detector(settings).model.screen.ngrams.rarity)
+def _sketcher(settings: Settings) -> Sketcher:
+    return load_sketcher(settings, 1, _detector(settings))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from retrieval.sketches import Sketch
+from retrieval.sketches import NEAR_COPY, Sketch
 from stream.ranking import narratives
 from stream.ranking.alerts import narrative_id_of
 from stream.ranking.likeness import Likeness
@@ -13,8 +13,8 @@ from stream.store.schema import LinkRow, NarrativeRow, PostRow
 
 # On a crowded subject every post is somewhat like every narrative, so a share of the likeness of the next ten is
 # added to what the best must reach. Where there are fewer, they are taken to be as alike as is usual.
-_RIVALS, _RIVAL_SHARE, _USUAL_RIVAL = 10, 0.5, 0.15
-_PROFILE_POSTS, _NEAR_COPY = 8, 0.85
+_RIVALS, _RIVAL_SHARE, _USUAL_RIVAL = 10, 0.75, 0.15
+_PROFILE_POSTS = 8
 
 
 class Grouping:
@@ -114,7 +114,7 @@ class Grouping:
         packed, sketches = signature_of(post).sketch, self._ledger.profiles.get(narrative.id).sketches
         if packed and len(sketches) < _PROFILE_POSTS and packed not in sketches.values():
             sketch = Sketch.of([packed]) if sketches else None
-            if not (sketch and any(sketch.likeness(Sketch.of([own])) >= _NEAR_COPY for own in sketches.values())):
+            if not (sketch and any(sketch.likeness(Sketch.of([own])) >= NEAR_COPY for own in sketches.values())):
                 self._set_profile(narrative, sketches | {post.id: packed})
 
     def _set_profile(self, narrative: NarrativeRow, sketches: dict[str, str]) -> None:

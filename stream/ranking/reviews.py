@@ -88,14 +88,18 @@ def _keep_examples(ledger: Ledger, narrative: NarrativeRow, named: str | None) -
 
 
 def _bank(ledger: Ledger, narrative: NarrativeRow) -> None:
-    alert_id, wanted = alerts.alert_id(narrative), None
-    if narrative.decision == "confirm" and (claim := narrative.decided_claim or _first_example(ledger, narrative)):
-        check = FactCheck(claim_id=alert_id, claim=claim, rating="false", publisher="a reviewer", alert_id=alert_id)
-        wanted = check.model_dump_json()
-    if ledger.claims.get(alert_id).fact_check != wanted:
-        revise(ledger, [alert_id])[0].fact_check = wanted
-
-
-def _first_example(ledger: Ledger, narrative: NarrativeRow) -> str | None:
-    first = ledger.examples.where(examples.c.narrative_id == narrative.id, order=[examples.c.place], limit=1)
-    return wording((first[0].text or "")[: narratives.MAX_CLAIM_CHARACTERS]) if first else None
+    """A confirmed narrative's first example, and its claim in the reviewer's words if there is one."""
+    alert_id, wanted = alerts.alert_id(narrative), dict[str, tuple[str, str | None]]()
+    if narrative.decision == "confirm":
+        first = ledger.examples.where(examples.c.narrative_id == narrative.id, order=[examples.c.place], limit=1)
+        for example in first:
+            wanted["post"] = (wording((example.text or "")[: narratives.MAX_CLAIM_CHARACTERS]), example.post_id)
+        wanted["claim"] = (narrative.decided_claim or "", None)
+    for source in ("post", "claim"):
+        claim_id, (claim, post_id) = f"{alert_id}/{source}", wanted.get(source, ("", None))
+        check = FactCheck(
+            claim_id=claim_id, claim=claim, rating="false", publisher="a reviewer", alert_id=alert_id, post_id=post_id
+        )
+        stored = check.model_dump_json() if claim else None
+        if ledger.claims.get(claim_id).fact_check != stored:
+            revise(ledger, [claim_id])[0].fact_check = stored

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import Protocol
 
 from detectors.detector import Detector, Judgement
 from detectors.first_tier.propagation import Audience
 from detectors.model import DEFAULT_MODEL, Model
 from detectors.replies.stance import reply_stances
 from retrieval.records import Match
+from retrieval.sketches import Sketcher
 from stream.records.inputs import Comment, Post
 from stream.records.internal import Featured, Received, Record, Scored
 from stream.records.outputs import CpsComponents, Score
 from stream.settings import Settings
 from stream.stages.fact_checks import with_fact_checks
+from stream.stages.signatures import signatures_of
 
-if TYPE_CHECKING:
-    from retrieval.bank.matcher import Matcher
-    from stream.stages.signatures import Signer
+
+class Teller(Protocol):
+    def telling(self, texts: Sequence[str], suspect: Sequence[bool]) -> list[list[Match]]:
+        """The banked claims that bear on each post's score."""
 
 
 def load_detector(settings: Settings, threads: int | None = None) -> Detector:
@@ -33,15 +37,15 @@ def audience_of(post: Post) -> Audience:
 def detect(
     detector: Detector,
     records: Sequence[Record],
-    matcher: "Matcher | None" = None,
+    matchers: Sequence[Teller] = (),
     bank_revision: int = 0,
-    signer: "Signer | None" = None,
+    sketcher: Sketcher | None = None,
 ) -> list[Record]:
-    """Without a signer, the scores are the same but cannot be grouped."""
+    """Without a sketcher, the scores are the same but cannot be grouped."""
     posts = [record for record in records if isinstance(record, Featured)]
-    results = _score(detector, posts, matcher)
+    results = _score(detector, posts, matchers)
     flagged = [(post, check) for post, (score, check) in zip(posts, results, strict=True) if score.flagged]
-    signatures = iter(signer(flagged) if signer else ())
+    signatures = iter(signatures_of(flagged, sketcher) if sketcher else ())
     scored = (
         Scored(post.received, score, next(signatures, None) if score.flagged else None, bank_revision)
         for post, (score, _) in zip(posts, results, strict=True)
@@ -63,12 +67,13 @@ def _with_stances(records: Sequence[Record]) -> list[Record]:
     return read
 
 
-def _score(detector: Detector, posts: list[Featured], matcher: "Matcher | None") -> list[tuple[Score, Match | None]]:
+def _score(detector: Detector, posts: list[Featured], matchers: Sequence[Teller]) -> list[tuple[Score, Match | None]]:
     """Each with the fact-check that flags it, if one does."""
     judgements = detector.judge([post.features for post in posts], [audience_of(post.post) for post in posts])
-    judged = [index for index, judgement in enumerate(judgements) if matcher and judgement.probability is not None]
+    judged = [index for index, judgement in enumerate(judgements) if matchers and judgement.probability is not None]
     texts, suspect = [posts[index].post.full_text for index in judged], [judgements[index].flagged for index in judged]
-    matches = dict(zip(judged, matcher.telling(texts, suspect), strict=True)) if matcher else {}
+    told = zip(*(matcher.telling(texts, suspect) for matcher in matchers), strict=True)
+    matches = {index: list(chain(*own)) for index, own in zip(judged, told, strict=True)}
     return [
         _scored(post, judgement, matches.get(index, []), detector)
         for index, (post, judgement) in enumerate(zip(posts, judgements, strict=True))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-import numpy as np
 from more_itertools import chunked
 from sqlalchemy import ColumnElement, select, tuple_
 
@@ -32,7 +31,7 @@ def posts_to_rescore(store: Store, most_recent: int) -> Iterator[list[Received]]
     for ids in chunked(affected, _NARRATIVES_A_QUERY):
         for page in _pages(store, posts.c.narrative_id.in_(ids)):
             yield list(map(_received, page))
-    bank, seen = Bank(BankStore(store).checks(), np.zeros(0)), 0
+    bank, seen = Bank(BankStore(store).checks()), 0
     # A flagged post is matched whatever its words. For a confirmation that is not worth it: it is flagged already.
     any_flagged = any(check.claim_id in changed and not check.alert_id for check in bank.checks)
     for page in _pages(store, posts.c.text.is_not(None)):

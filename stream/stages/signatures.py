@@ -1,51 +1,37 @@
 """Works out what ties a flagged post to the others that make its claim."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import orjson
-from cachetools import LRUCache
 from more_itertools import sliding_window
 
-from detectors.inference.memory import recall_or_compute
-from detectors.pretrained.models import PublicModels
 from detectors.text.cleaning import CleanText, clean
 from retrieval.bank.wording import wording
 from retrieval.records import Match
-from retrieval.sketches import pack
+from retrieval.sketches import Sketcher
 from stream.records.inputs import Post
 from stream.records.internal import Featured, Signature, key_of, wording_key
 
-_REMEMBERED_SKETCHES = 16_384
 # The encoder reads no further.
 _OPENING_CHARACTERS, _OPENING_WORDS = 1000, 200
 _PHRASE_WORDS = 3
 
 
-class Signer:
-    def __init__(self, models: PublicModels, rarity: Callable[[str], float]) -> None:
-        self._models, self._rarity = models, rarity
-        self._remembered: LRUCache[bytes, str] = LRUCache(_REMEMBERED_SKETCHES)
-
-    def __call__(self, flagged: Sequence[tuple[Featured, Match | None]]) -> list[Signature]:
-        """Each post comes with the fact-check that flags it, if one does."""
-        openings = [wording(own.post.full_text[:_OPENING_CHARACTERS]) for own, _ in flagged]
-        sketches = recall_or_compute(self._remembered, openings, self._sketch)
-        return [
-            Signature(
-                wording=wording_key(own.features.text, own.post.full_text),
-                sketch=sketch,
-                phrases=_phrases_key(own.features.text),
-                image=_image_key(own.post),
-                # Whoever checked it.
-                check=key_of(" ".join(clean(check.claim).words)) if check and not check.alert_id else None,
-                confirmed_in=check.alert_id if check else None,
-            )
-            for (own, check), sketch in zip(flagged, sketches, strict=True)
-        ]
-
-    def _sketch(self, texts: list[str]) -> list[str]:
-        meanings = self._models.embed(texts)
-        return [pack(meaning, clean(text).words, self._rarity) for text, meaning in zip(texts, meanings, strict=True)]
+def signatures_of(flagged: Sequence[tuple[Featured, Match | None]], sketcher: Sketcher) -> list[Signature]:
+    """Each post comes with the fact-check that flags it, if one does."""
+    sketches = sketcher([wording(own.post.full_text[:_OPENING_CHARACTERS]) for own, _ in flagged])
+    return [
+        Signature(
+            wording=wording_key(own.features.text, own.post.full_text),
+            sketch=sketch,
+            phrases=_phrases_key(own.features.text),
+            image=_image_key(own.post),
+            # Whoever checked it.
+            check=key_of(" ".join(clean(check.claim).words)) if check and not check.alert_id else None,
+            confirmed_in=check.alert_id if check else None,
+        )
+        for (own, check), sketch in zip(flagged, sketches, strict=True)
+    ]
 
 
 def _phrases_key(text: CleanText) -> str | None:

@@ -14,6 +14,7 @@ from stream.store.engines import live_location
 from stream.store.ledger import Ledger
 from stream.store.schema import ClaimRow, claims, writer
 
+Banked = tuple[FactCheck, Floats | None]
 _STORED_TYPE = np.dtype("<f2")
 
 
@@ -34,7 +35,7 @@ class BankStore:
     def checks(self) -> list[FactCheck]:
         return [check for check, _ in self.load()]
 
-    def load(self) -> list[tuple[FactCheck, Floats | None]]:
+    def load(self) -> list[Banked]:
         """In order of id, each with its vector if it has one."""
         if not self.revision():
             return []

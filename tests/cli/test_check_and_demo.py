@@ -26,7 +26,7 @@ def test_check_refuses_a_text_past_the_limit(tocsin):
 
 def test_the_demo_prints_its_alerts_with_evidence_and_leaves_the_users_bank_and_index_alone(tocsin, tmp_path):
     printed = tocsin("demo", "--no-serve").stdout
-    assert (printed.count("ALERT"), "invented" in printed) == (4, True)
+    assert (printed.count("ALERT"), "invented" in printed) == (5, True)
     assert all(words in " ".join(printed.split()) for words in ("Sample Checks", '(sample page)" contradicts it'))
     assert list(tmp_path.iterdir()) == []
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import benchmarks.stance
 from benchmarks.stance import judged_posts, scores_of
 from retrieval.bank.lexical import Lexical
 from retrieval.bank.matcher import Bank, Matcher, bank_text
@@ -23,14 +25,14 @@ GARLIC = "Drinking hot garlic water cures the coronavirus."
 def matcher(models):
     def matcher(*records):
         checks = list(map(fact_check_of, records))
-        return Matcher(Bank(checks, models.embed(list(map(bank_text, checks)))), models)
+        return Matcher(Bank(checks), models.embed(list(map(bank_text, checks))), models)
 
     return matcher
 
 
 @pytest.fixture
 def score(detector, matcher):
-    return lambda text, *records: scores_of([text], detector, matcher(*records))[0]
+    return lambda text, *records: scores_of([text], detector, [matcher(*records)])[0]
 
 
 @pytest.mark.parametrize(
@@ -69,8 +71,8 @@ def test_a_post_that_only_mentions_it_is_not_flagged_whatever_the_classifier_say
     detector, matcher, text, stance, monkeypatch
 ):
     monkeypatch.setattr(detector, "threshold", 0.04)
-    assert scores_of([text], detector, None)[0].flagged
-    (result,) = scores_of([text], detector, matcher({"claim": GARLIC, "rating": "False"}))
+    assert scores_of([text], detector, [])[0].flagged
+    (result,) = scores_of([text], detector, [matcher({"claim": GARLIC, "rating": "False"})])
     assert (result.flagged, result.matches[0].stance) == (False, stance)
     assert result.probability < detector.threshold
 
@@ -115,7 +117,7 @@ def test_a_claim_that_is_itself_a_denial_can_be_asserted(score):
 
 def test_unrelated_posts_keep_their_scores(detector, matcher):
     texts = [*ORDINARY_POSTS, FALSE_CLAIMS[0], "", "We walked over the Golden Gate Bridge today"]
-    bare, banked = (scores_of(texts, detector, own) for own in (None, matcher(BRIDGE)))
+    bare, banked = (scores_of(texts, detector, own) for own in ([], [matcher(BRIDGE)]))
     assert [(own.probability, own.reasons) for own in bare] == [(own.probability, own.reasons) for own in banked]
 
 
@@ -129,7 +131,9 @@ def test_the_nearest_five_come_best_first(matcher):
 def test_at_most_one_in_twenty_debunks_questions_and_reports_is_flagged(detector, models):
     flagged = Counter(
         (label, score.flagged)
-        for label, score in judged_posts(Path(__file__).with_name("stance_posts.tsv"), detector, models)
+        for label, score in judged_posts(
+            Path(__file__).with_name("stance_posts.tsv"), detector, partial(benchmarks.stance.banked, models)
+        )
     )
     assert sum(flagged[label, True] for label in ("denies", "questions", "reports")) <= 240 / 20
     assert flagged["asserts", True] >= 40

@@ -3,14 +3,13 @@
 import { html, link, words } from "./dom.js";
 import { badge, dotted, when } from "./format.js";
 
-const WORD = /([\p{L}\p{N}\p{M}]+(?:['’][\p{L}\p{N}\p{M}]+)*)/u;
+const WORD = /([\p{L}\p{N}\p{M}\p{Cf}]+(?:['’][\p{L}\p{N}\p{M}\p{Cf}]+)*)/u;
 
 export function markedText(post) {
   const suspicious = new Set(post.suspicious_words);
-  const isSuspicious = (word) => suspicious.has(word.normalize("NFKC").toLowerCase().replaceAll("’", "'"));
   const parts = suspicious.size ? post.text.split(WORD) : [post.text];
   const marked = html("bdi", { class: "words" });
-  for (const part of parts) marked.append(isSuspicious(part) ? html("mark", {}, part) : part);
+  for (const part of parts) marked.append(suspicious.has(part) ? html("mark", {}, part) : part);
   marked.normalize();
   return html("p", { class: "post-text" }, marked);
 }

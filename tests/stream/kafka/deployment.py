@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import subprocess
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -17,17 +16,7 @@ from stream.drivers.kafka.reader import read
 from stream.drivers.kafka.topics import MAX_MESSAGE_BYTES, Names, Stage, Topic
 from stream.settings import Settings
 from tests.conftest import TOCSIN
-
-# Only a stall reaches this; no test measures speed.
-PATIENCE_SECONDS = 300
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "stalled"
-        time.sleep(0.2)
-    return result
+from tests.waiting import PATIENCE_SECONDS, until
 
 
 class Worker:
