@@ -102,6 +102,22 @@ services:
         reservations:
           devices: [{driver: nvidia, count: 1, capabilities: [gpu]}]
 
+  dashboard:
+    <<: *worker
+    networks: [default]
+    # Inside a container it listens beyond loopback, so it needs a token. `docker compose logs dashboard` shows it.
+    entrypoint: [sh, -c]
+    command:
+      - |
+        token=$$(python -c 'import secrets; print(secrets.token_hex(16))')
+        echo "Sign in with the token $$token"
+        export TOCSIN_TOKENS="[{\"name\": \"compose\", \"secret\": \"$$token\", \"role\": \"review\"}]"
+        exec tocsin serve --host 0.0.0.0
+    ports: ["127.0.0.1:8040:8040"]
+    healthcheck:
+      <<: *checked
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8040/')"]
+
   sample:
     <<: *tocsin
     command: [replay, /opt/tocsin/sample.jsonl, --kafka, --live]

@@ -122,6 +122,20 @@ def review(
     print_figures(learning_from_review(corpora, model.resolve()))
 
 
+@app.command()
+def dashboard(
+    corpora: Corpora,
+    run: Annotated[Path, typer.Option(help="A folder for the replay that is served, made if missing.")],
+    posts: int = 100_000,
+) -> None:
+    """The API's latency, and the time until an alert is on screen, with 50 subscribers. Needs chromium."""
+    from benchmarks.dashboard import latency, prepare
+
+    if not run.exists():
+        prepare(Traffic(corpora), posts, run)
+    print_figures(latency(run))
+
+
 # The peers are timed on one thread.
 os.environ["TOKENIZERS_PARALLELISM"] = "false"
 app()

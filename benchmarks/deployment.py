@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -41,7 +41,7 @@ class Deployment:
 
 
 @contextmanager
-def deployed(*stage_lists: str) -> Iterator[Deployment]:
+def deployed(*stage_lists: str, variables: Mapping[str, str] = {}) -> Iterator[Deployment]:
     """One worker for each list of stages."""
     settings, name = Settings(), f"bench-{uuid4().hex[:8]}"
     names = Names.of(settings, name)
@@ -50,7 +50,7 @@ def deployed(*stage_lists: str) -> Iterator[Deployment]:
         cluster.create_topics()
         stack.callback(lambda: processes.finish(processes.start("topics", "delete", "--replay", name)))
         workers = [
-            stack.enter_context(processes.start("worker", "--replay", name, "--stages", stages))
+            stack.enter_context(processes.start("worker", "--replay", name, "--stages", stages, variables=variables))
             for stages in stage_lists
         ]
         for worker in workers:

@@ -15,8 +15,10 @@ from detectors.arrays import Floats
 TOCSIN = Path(sys.executable).with_name("tocsin")
 
 
-def start(*arguments: object, variables: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
-    return subprocess.Popen([TOCSIN, *map(str, arguments)], stdout=subprocess.DEVNULL, env={**os.environ, **variables})
+def start(
+    *arguments: object, variables: Mapping[str, str] = {}, stdout: int = subprocess.DEVNULL
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen([TOCSIN, *map(str, arguments)], stdout=stdout, env={**os.environ, **variables})
 
 
 def finish(process: subprocess.Popen[bytes]) -> None:

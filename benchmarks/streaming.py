@@ -20,6 +20,8 @@ _WARM_UP_POSTS, _TIMED_POSTS = 10_000, 30_000
 _TICKS_A_SECOND, _TICKS_A_PROBE = 20, 5
 # Three copies of this open an alert, and the number makes each a new narrative.
 _PROBE = "The covid vaccine is an experimental gene therapy designed for depopulation, probe {}"
+# Posts are still compared, but none is alike enough to join another.
+_KEPT_APART = {"TOCSIN_NARRATIVE_LIKENESS": "2"}
 
 
 def throughput(traffic: Traffic) -> Figures:
@@ -57,7 +59,7 @@ def stage_costs(traffic: Traffic) -> Figures:
 
 def steady(traffic: Traffic, rate: int, minutes: float) -> Figures:
     ticks, sent_at, megabytes = round(minutes * 60 * _TICKS_A_SECOND), {}, []
-    with deployed(",".join(Stage)) as deployment, ThreadPoolExecutor(1) as thread:
+    with deployed(",".join(Stage), variables=_KEPT_APART) as deployment, ThreadPoolExecutor(1) as thread:
         texts = _warmed_up(deployment, traffic, more=round(rate * minutes * 60))
         opening = thread.submit(_openings, deployment, len(range(0, ticks, _TICKS_A_PROBE)))
         started = time.perf_counter()

@@ -39,3 +39,9 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: The share flagged is over three times the day's. It may be a flood, a new topic or a new model.
+      - alert: TocsinWebhookFailing
+        expr: max by (webhook) (tocsin_webhook_failing) == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "Alerts are waiting for the webhook {{ $labels.webhook }}"

@@ -42,6 +42,7 @@ letters = Table(
     Column("post_id", Text, nullable=False),
     Column("comment_id", Text),
     Column("erased", LargeBinary, nullable=False),
+    Column("erased_at", Double),
     Column("arrived_at", Double, nullable=False),
 )
 

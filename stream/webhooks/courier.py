@@ -35,10 +35,16 @@ class Courier:
                 start = {"webhook": webhook.name, "position": ledger.writer.last_alert, "refused": 0}
                 ledger.connection.execute(insert(deliveries), start)
 
+    def is_failing(self) -> bool:
+        return self._failures > 0
+
     def run(self, has_turn: Callable[[], bool], stopping: Event) -> None:
         while not stopping.is_set():
             try:
-                seconds = self.step() if has_turn() else _IDLE_SECONDS
+                if has_turn():
+                    seconds = self.step()
+                else:
+                    seconds, self._failures = _IDLE_SECONDS, 0
             except UnavailableError:
                 seconds = 1
             stopping.wait(seconds)

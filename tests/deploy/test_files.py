@@ -48,7 +48,7 @@ def test_the_kubernetes_manifests_are_valid_and_scale_on_the_stages_own_groups(v
         if document not in scalers:
             kubernetes_validate.validate(document, kubernetes_validate.latest_version(), strict=True)
     pods = [document["spec"]["template"]["spec"] for document in built if document["kind"] in ("Deployment", "Job")]
-    assert [pod["securityContext"]["runAsNonRoot"] for pod in pods] == [True] * 5
+    assert [pod["securityContext"]["runAsNonRoot"] for pod in pods] == [True] * 6
     assert {pod["containers"][0]["args"][2] for pod in pods if "livenessProbe" in pod["containers"][0]} == set(Stage)
     groups = {scaler["spec"]["triggers"][0]["metadata"]["consumerGroup"] for scaler in scalers}
     assert groups == {"tocsin.features", "tocsin.detect"}
@@ -57,7 +57,7 @@ def test_the_kubernetes_manifests_are_valid_and_scale_on_the_stages_own_groups(v
 
 @needs_promtool
 def test_the_alert_rules_fire_when_they_should():
-    assert "5 rules found" in run("promtool", "check", "config", MONITORING / "prometheus.yml")
+    assert "6 rules found" in run("promtool", "check", "config", MONITORING / "prometheus.yml")
     run("promtool", "test", "rules", Path(__file__).with_name("rules_test.yml"))
 
 

@@ -1,7 +1,8 @@
-# Needs KEDA, and a Secret named tocsin with TOCSIN_DATABASE, TOCSIN_ELASTICSEARCH and any TOCSIN_KAFKA_* credentials.
+# Needs KEDA, and a Secret named tocsin with TOCSIN_DATABASE, TOCSIN_ELASTICSEARCH, TOCSIN_TOKENS and any
+# TOCSIN_KAFKA_* credentials.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [workers.yaml, scaling.yaml, topics.yaml]
+resources: [workers.yaml, dashboard.yaml, scaling.yaml, topics.yaml]
 images:
   - {name: tocsin, newTag: 0.1.0}
 configMapGenerator:
@@ -12,4 +13,4 @@ configMapGenerator:
       - TOCSIN_METRICS_PORT=9464
 patches:
   - {path: every-pod.yaml, target: {kind: Deployment|Job}}
-  - {path: every-worker.yaml, target: {kind: Deployment}}
+  - {path: every-worker.yaml, target: {kind: Deployment, name: tocsin-(features|detect|rank|evidence)}}

@@ -56,8 +56,8 @@ class EvidenceHandler(Handler):
     def _erase_some(self) -> bool:
         if time.monotonic() - self._erased_at < self._settings.ranking_interval_seconds:
             return False
-        arrived_before = time.time() - self._settings.retention_seconds
-        if not (more := letters.erase_letters(self._store, partial(self._publish, []), arrived_before)):
+        publish = partial(self._publish, [])
+        if not (more := letters.erase_letters(self._store, publish, time.time(), self._settings.retention_seconds)):
             self._erased_at = time.monotonic()
         return more
 

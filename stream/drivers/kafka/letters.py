@@ -8,7 +8,7 @@ from sqlalchemy import delete, exists, select
 
 from stream.drivers.kafka import wire
 from stream.drivers.kafka.publisher import Outgoing, letter_key
-from stream.drivers.kafka.topics import Topic
+from stream.drivers.kafka.topics import SEGMENT_SECONDS, Topic
 from stream.drivers.kafka.wire import Incoming
 from stream.records.fields import Id
 from stream.records.outputs import DeadLetter
@@ -34,18 +34,25 @@ def note_letters(store: Store, messages: Sequence[Incoming]) -> None:
     store.count_dead_letters(len(new))
 
 
-def erase_letters(store: Store, publish: Callable[[list[Outgoing]], None], arrived_before: float) -> bool:
-    """True if more may remain."""
+def erase_letters(
+    store: Store, publish: Callable[[list[Outgoing]], None], now: float, retention_seconds: float
+) -> bool:
+    """True if more may remain. Each replacement is sent again later, as only a new message closes a segment."""
     post_deleted = exists().where(posts.c.id == letters.c.post_id, posts.c.deleted)
     comment = (responses.c.post_id == letters.c.post_id, responses.c.id == letters.c.comment_id)
     comment_deleted = exists().where(*comment, responses.c.kind == REPLY, responses.c.deleted)
+    first_time = letters.c.erased_at.is_(None) & (post_deleted | comment_deleted)
+    second_time = letters.c.erased_at < now - 1.1 * SEGMENT_SECONDS
     with store.connection(writing=False) as connection:
-        doomed = select(*letters.c["key", "erased"]).where(post_deleted | comment_deleted).limit(_LETTERS_A_ROUND)
-        replacements = [Outgoing(Topic.DEAD_LETTERS, key, erased) for key, erased in connection.execute(doomed)]
+        due = select(*letters.c["key", "erased"]).where(first_time | second_time).limit(_LETTERS_A_ROUND)
+        replacements = [Outgoing(Topic.DEAD_LETTERS, key, erased) for key, erased in connection.execute(due)]
     publish(replacements)
     with store.connection() as connection:
-        done = letters.c.key.in_([own.key for own in replacements])
-        connection.execute(delete(letters).where(done | (letters.c.arrived_at < arrived_before)))
+        sent = letters.c.key.in_([own.key for own in replacements])
+        connection.execute(
+            delete(letters).where((sent & second_time) | (letters.c.arrived_at < now - retention_seconds))
+        )
+        connection.execute(letters.update().where(sent).values(erased_at=now))
     return len(replacements) == _LETTERS_A_ROUND
 
 
@@ -58,4 +65,11 @@ def _row(message: Incoming, letter: DeadLetter) -> dict[str, Any] | None:
         return None
     erased = letter.model_copy(update={"input": "", "truncated": False, "cause": ERASED}).to_json()
     key = letter_key(message.value or b"")
-    return {"key": key, "post_id": post_id, "comment_id": comment_id, "erased": erased, "arrived_at": message.timestamp}
+    return {
+        "key": key,
+        "post_id": post_id,
+        "comment_id": comment_id,
+        "erased": erased,
+        "erased_at": None,
+        "arrived_at": message.timestamp,
+    }

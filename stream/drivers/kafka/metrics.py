@@ -17,6 +17,7 @@ LATENCY = Histogram(
 LAG = Gauge("tocsin_lag_messages", "Messages that a stage's consumer group has yet to finish.", ["stage"])
 READY = Gauge("tocsin_ready", "1 while a stage of this worker is ready.", ["stage"])
 AWAITING_EVIDENCE = Gauge("tocsin_alerts_awaiting_evidence", "Alerts that stand and have no verdict.")
+WEBHOOK_FAILING = Gauge("tocsin_webhook_failing", "1 while deliveries to a webhook fail.", ["webhook"])
 SCORES = Counter("tocsin_scores", "Scores published.", ["flagged"])
 ALERT_EVENTS = Counter("tocsin_alert_events", "Alert events published.", ["status"])
 DEAD_LETTERS = Counter("tocsin_dead_letters", "Dead letters published.", ["stage"])

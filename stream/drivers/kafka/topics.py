@@ -51,7 +51,8 @@ NEXT_STAGE = {Stage.FEATURES: Stage.DETECT, Stage.DETECT: Stage.RANK}
 # One writer reads `scored`, and a single partition gives the small topics one order.
 ONE_PARTITION = (Topic.SCORED, Topic.ALERTS, Topic.RANKINGS, Topic.DEAD_LETTERS, Topic.STORE)
 
-_SMALL_SEGMENTS = {"segment.ms": 600_000, "segment.bytes": 64 << 20}
+SEGMENT_SECONDS = 600
+_SMALL_SEGMENTS = {"segment.ms": SEGMENT_SECONDS * 1000, "segment.bytes": 64 << 20}
 # Workers trim these topics as they read them. A time limit would lose what a stopped stage has yet to read.
 _UNTIL_READ = {"retention.ms": -1, **_SMALL_SEGMENTS}
 # A letter whose post is deleted is replaced under its key, and the first is compacted away.

@@ -14,6 +14,8 @@ import structlog
 
 from detectors.errors import TocsinError
 from detectors.inference.device import Device, resolve_device
+from stream.credentials import Webhook
+from stream.drivers.kafka import metrics
 from stream.drivers.kafka.agent import Agent
 from stream.drivers.kafka.cluster import connect
 from stream.drivers.kafka.crew import Crew
@@ -65,8 +67,7 @@ def run_worker(settings: Settings, names: Names, stages: Collection[Stage], *, n
                     handlers.append(EvidenceHandler(settings, names, pulse, Store(store.location)))
         # The worker that ranks also delivers. A replay never reaches a webhook.
         webhooks = settings.webhooks if Stage.RANK in stages and not names.replay else ()
-        couriers = [Courier(Store(store.location), webhook) for webhook in webhooks]
-        duties = [partial(own.run, lambda: bool(pulses[Stage.RANK].partitions), stopping) for own in couriers]
+        duties = [_delivery(Store(store.location), webhook, pulses[Stage.RANK]) for webhook in webhooks]
         for pulse in pulses.values():
             pulse.beat()
         serve_probes(settings, list(pulses.values()))
@@ -77,6 +78,12 @@ def run_worker(settings: Settings, names: Names, stages: Collection[Stage], *, n
         asyncio.set_event_loop(loop)
         loop.set_default_executor(ThreadPoolExecutor(16 + len(duties)))
         loop.run_until_complete(_serve(settings, names, handlers, duties, stopping, folder))
+
+
+def _delivery(store: Store, webhook: Webhook, rank: Pulse) -> Callable[[], None]:
+    courier = Courier(store, webhook)
+    metrics.WEBHOOK_FAILING.labels(webhook.name).set_function(courier.is_failing)
+    return partial(courier.run, lambda: bool(rank.partitions), rank.stopping)
 
 
 def _crews(settings: Settings, stages: Collection[Stage]) -> dict[Stage, Crew]:

@@ -72,6 +72,7 @@ def upgrade() -> None:
         sa.Column("post_id", TEXT, nullable=False),
         sa.Column("comment_id", TEXT, nullable=True),
         sa.Column("erased", sa.LargeBinary(), nullable=False),
+        sa.Column("erased_at", sa.Double(), nullable=True),
         sa.Column("arrived_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
