@@ -18,7 +18,7 @@ from stream.dashboard.paging import MOST_ITEMS, Listing, Page
 from stream.dashboard.spreadsheets import as_csv
 from stream.dashboard.views import NarrativeDetail, NarrativeView, PostView, ReplyView, ReviewView
 from stream.ranking import clock
-from stream.ranking.reviews import UnknownSubjectError
+from stream.ranking.reviews import RefusedFeedbackError, UnknownSubjectError
 from stream.records.inputs import Feedback
 from stream.records.internal import Origin, Received
 from stream.records.outputs import AlertEvent, ListName, Ranking
@@ -65,8 +65,8 @@ def routes(store: Store, settings: Settings, broadcast: Broadcast, stages: Stage
         given.reviewer = token.name if token else given.reviewer
         try:
             reviewed = rank.review(Received(given, given.id or uuid4().hex, now, Origin("api", 0), arrived=now))
-        except UnknownSubjectError as error:
-            raise HTTPException(404, str(error)) from None
+        except RefusedFeedbackError as error:
+            raise HTTPException(404 if isinstance(error, UnknownSubjectError) else 409, str(error)) from None
         return NarrativeView.of(reviewed, clock.now(store.writer()))
 
     @router.get(

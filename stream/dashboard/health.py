@@ -19,7 +19,7 @@ from stream.webhooks.courier import LONGEST_WAIT_SECONDS
 class WebhookHealth(BaseModel):
     name: str
     waiting: int
-    refused: int
+    skipped: int
     failure: str | None
 
 

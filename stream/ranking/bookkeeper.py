@@ -15,6 +15,7 @@ from stream.store.schema import NarrativeRow, PostRow, posts
 
 # A merge moves its posts in one transaction, which must stay short.
 _MOST_POSTS_MOVED = 20_000
+_SECONDS_BETWEEN_RESTATEMENTS = 60
 
 
 class Bookkeeper:
@@ -35,11 +36,26 @@ class Bookkeeper:
             if is_home:
                 narrative.model = model or narrative.model
             claim_withdrawn = bool(lead) and lead[0][1] == post.id and (before.text != post.text or not is_home)
-            pressing = claim_withdrawn or not signalled.issuperset(signals(narrative))
+            pressing = (claim_withdrawn and _may_restate(narrative, time)) or not signalled.issuperset(
+                signals(narrative)
+            )
             if is_home and kindred:
                 self._unite([narrative, *kindred], time, pressing=pressing)
             elif not narrative.merged_into:
                 self.reconsider(narrative, time, pressing=pressing)
+
+    def set_reviewed(self, post: PostRow, reviewed: bool) -> None:
+        """Puts a post in a narrative for a decision, or takes it out again. The caller reconsiders that narrative."""
+        before, post.reviewed = copy(post), reviewed
+        self._place(before, post)
+        self._account(before, post)
+
+    def adopt_review(self, narrative: NarrativeRow, time: float) -> None:
+        """Catches up with a review by another process, whose policy may not be this one."""
+        self._grouping.note_activity(narrative, reread=True)
+        if narrative.alert_open != bool(self._policy.cause(narrative)):
+            alerts.reconsider(self.ledger, narrative, self._policy, time, pressing=False)
+        self.refresh(narrative)
 
     def reconsider(self, narrative: NarrativeRow, time: float, *, pressing: bool) -> None:
         alerts.reconsider(self.ledger, narrative, self._policy, time, pressing=pressing)
@@ -71,7 +87,7 @@ class Bookkeeper:
     def _place(self, before: PostRow, post: PostRow) -> list[NarrativeRow]:
         """Sets its narrative. Returns others that it shows to make the same claim."""
         if not self._policy.admits(post):
-            post.narrative_id, post.watched = None, False
+            post.narrative_id, post.watched, post.signature = None, False, post.signature if post.flagged else None
             return []
         assert post.text is not None
         post.signature = post.signature or vars(Signature(wording_key(clean(post.text), post.text)))
@@ -122,3 +138,11 @@ class Bookkeeper:
         narratives.empty(source)
         self._grouping.forget(source)
         self.refresh(source)
+
+
+def _may_restate(narrative: NarrativeRow, time: float) -> bool:
+    """When a flood is deleted from its first post on, each delete withdraws the claim. The rest wait their turn."""
+    if narrative.restated_at is not None and abs(time - narrative.restated_at) < _SECONDS_BETWEEN_RESTATEMENTS:
+        return False
+    narrative.restated_at = time if narrative.alert_open and narrative.post_count else None
+    return True

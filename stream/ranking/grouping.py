@@ -29,9 +29,10 @@ class Grouping:
             found.append(narratives.current(self._ledger, narrative_id_of(signature.confirmed_in)))
         if not any(found) and signature.sketch:
             found = list(self._alike(signature.sketch, checked=post.fact_checked))
-        # Last, and never a reason to merge: one picture may go with many claims.
-        if not any(found) and (pictured := self._linked(_key("image", signature.image))):
-            found = [pictured if pictured.decision != "dismiss" else None]
+        # One picture may go with many claims, so it comes last, merges nothing and never outweighs a fact-check.
+        if not (any(found) or post.fact_checked):
+            pictured = filter(None, map(self._linked, _image_keys(signature)))
+            found = [next((own for own in pictured if own.decision != "dismiss"), None)]
         distinct = {narrative.id: narrative for narrative in found if narrative}
         return list(distinct.values()) or [narratives.current(self._ledger, signature.wording)]
 
@@ -55,9 +56,10 @@ class Grouping:
     def forget(self, narrative: NarrativeRow) -> None:
         self._set_profile(narrative, {})
 
-    def note_activity(self, narrative: NarrativeRow) -> None:
-        returning = self._ledger.profiles.get(narrative.id).sketches if self._likeness.lacks(narrative.id) else None
-        self._likeness.note(narrative.id, narrative.established, returning)
+    def note_activity(self, narrative: NarrativeRow, *, reread: bool = False) -> None:
+        unknown = reread or self._likeness.lacks(narrative.id)
+        sketches = self._ledger.profiles.get(narrative.id).sketches if unknown else None
+        self._likeness.note(narrative.id, narrative.established, sketches)
 
     def _linked(self, key: str | None) -> NarrativeRow | None:
         name = self._ledger.links.get(key).narrative_id if key else None
@@ -73,7 +75,7 @@ class Grouping:
             if likeness >= needed and (place == 0 or profile.likeness(ranked[0][2]) >= needed):
                 narrative = self._ledger.narratives.get(name)
                 # A dismissal of something similar must not silence a claim that a fact-checker has rated false.
-                if not (checked and narrative.decision == "dismiss" and not narrative.checked_post):
+                if not (checked and narrative.decision == "dismiss"):
                     yield narrative
 
     def _links(self, post: PostRow) -> list[LinkRow]:
@@ -84,7 +86,8 @@ class Grouping:
             link.post_count += 1
             if link.key.startswith("phrases:"):
                 narrative.burst |= self._completes_burst(link, post)
-            elif not self._linked(link.key):
+            # The reviewer who dismissed it did not see this fact-check, and must not silence its other posts.
+            elif not (self._linked(link.key) or (narrative.decision == "dismiss" and link.key.startswith("check:"))):
                 link.narrative_id = narrative.id
         self._add_to_profile(post, narrative)
 
@@ -97,8 +100,9 @@ class Grouping:
         sketches = self._ledger.profiles.get(narrative.id).sketches
         if post.id in sketches:
             self._set_profile(narrative, {name: own for name, own in sketches.items() if name != post.id})
-            if len(sketches) == 1 and narrative.post_count:
-                self._add_to_profile(self._ledger.posts.get(narrative.post_ids[0]), narrative)
+            members = map(self._ledger.posts.get, narrative.post_ids if len(sketches) == 1 else ())
+            if heir := next((own for own in members if signature_of(own).sketch), None):
+                self._add_to_profile(heir, narrative)
 
     def _completes_burst(self, link: LinkRow, post: PostRow) -> bool:
         if post.author_id is None:
@@ -128,8 +132,12 @@ def signature_of(post: PostRow) -> Signature:
 
 
 def link_keys(signature: Signature) -> list[str]:
-    parts = ("wording", "check", "image", "phrases")
-    return list(filter(None, (_key(part, getattr(signature, part)) for part in parts)))
+    keys = (_key(part, getattr(signature, part)) for part in ("wording", "check", "phrases"))
+    return [*filter(None, keys), *_image_keys(signature)]
+
+
+def _image_keys(signature: Signature) -> list[str]:
+    return [f"image:{image}" for image in signature.images]
 
 
 def _key(part: str, value: str | None) -> str | None:

@@ -38,7 +38,7 @@ def account(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: Post
     if was_in and before.active_at == narrative.active_at and not (is_in and post.active_at == before.active_at):
         _rewind(ledger, narrative)
     _list_earliest(ledger, narrative, post, was_in=was_in, is_in=is_in)
-    _cite(ledger, narrative, post, is_in=is_in)
+    _cite(ledger, narrative, before, post, is_in=is_in)
 
 
 def empty(narrative: NarrativeRow) -> None:
@@ -116,14 +116,22 @@ def _list_earliest(ledger: Ledger, narrative: NarrativeRow, post: PostRow, *, wa
     narrative.earliest = earliest
 
 
-def _cite(ledger: Ledger, narrative: NarrativeRow, post: PostRow, *, is_in: bool) -> None:
-    """Any post that a fact-check flags speaks for them all."""
-    if is_in and post.fact_checked:
-        narrative.checked_post = narrative.checked_post or post.id
-    elif narrative.checked_post == post.id:
-        others = ledger.posts.where(posts.c.narrative_id == narrative.id, posts.c.fact_checked, limit=1)
-        narrative.checked_post = others[0].id if others else None
+def _cite(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: PostRow, *, is_in: bool) -> None:
+    """Any post that a fact-check flags speaks for them all. A confirmation may be undone, so it comes second."""
+    if narrative.checked_post == post.id and not (is_in and post.signature == before.signature):
+        checked = (posts.c.narrative_id == narrative.id, posts.c.fact_checked)
+        # The last, as posts tend to expire and be deleted from the first.
+        order = [posts.c.signature["check"].as_string().is_(None), posts.c.id.desc()]
+        narrative.checked_post = next((own.id for own in ledger.posts.where(*checked, order=order, limit=1)), None)
+    elif is_in and post.fact_checked:
+        cited = narrative.checked_post and ledger.posts.get(narrative.checked_post)
+        if not cited or (_has_check(post) and not _has_check(cited)):
+            narrative.checked_post = post.id
     narrative.matches = ledger.posts.get(narrative.checked_post or narrative.earliest[0][1]).matches
+
+
+def _has_check(post: PostRow) -> bool:
+    return bool(post.signature and post.signature["check"])
 
 
 def _first(ledger: Ledger, narrative: NarrativeRow, order: ColumnElement[float]) -> PostRow:

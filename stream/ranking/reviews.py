@@ -1,7 +1,5 @@
 """Applies reviewers' decisions: to the audit log, the alert, the bank and the training examples."""
 
-from copy import copy
-
 from retrieval.bank.wording import wording
 from retrieval.records import FactCheck
 from stream.ranking import alerts, clock, narratives
@@ -12,36 +10,51 @@ from stream.records.internal import Received, key_of
 from stream.store.bank import revise
 from stream.store.history import examples
 from stream.store.ledger import Ledger
-from stream.store.schema import NarrativeRow, PostRow
+from stream.store.schema import NarrativeRow, PostRow, posts
 
 _MOST_EXAMPLES = 20
 
 
-class UnknownSubjectError(ValueError):
+class RefusedFeedbackError(ValueError):
     """The message is a dead letter's cause."""
 
 
-def apply_feedback(keeper: Bookkeeper, received: Received, feedback: Feedback) -> NarrativeRow:
-    """The latest decision by its own time stands, in whatever order they arrive. A redelivery does nothing."""
+class UnknownSubjectError(RefusedFeedbackError):
+    pass
+
+
+def apply_feedback(keeper: Bookkeeper, received: Received, feedback: Feedback, *, latest: bool = False) -> NarrativeRow:
+    """The latest decision by its own time stands, in whatever order they arrive. A redelivery does nothing.
+
+    With `latest`, this one is known to be, whatever the clocks say.
+    """
     ledger, now = keeper.ledger, clock.now(keeper.ledger.writer)
     # Two decisions that share an id by mistake are still two.
     review = ledger.reviews.get(key_of(repr((received.id, feedback.alert_id, feedback.post_id, feedback.decision))))
     if review.position:
         return narratives.current(ledger, review.narrative_id)
-    narrative = _subject(keeper, feedback, now)
+    narrative = _subject(keeper, feedback)
     ledger.writer.last_review += 1
     review.position, review.time, review.narrative_id = ledger.writer.last_review, received.time, narrative.id
     review.post_id, review.decision, review.reviewer = feedback.post_id, feedback.decision, feedback.reviewer
     review.note, review.claim = feedback.note, (feedback.claim or "").strip() or None
-    if narrative.decided_at is None or received.time >= narrative.decided_at:
+    changed, earlier = False, received.time if narrative.decided_at is None else narrative.decided_at
+    if latest or received.time >= earlier:
         decision = None if feedback.decision == "undo" else feedback.decision
-        changed, narrative.decision, narrative.decided_at = decision != narrative.decision, decision, received.time
+        changed, narrative.decision, narrative.decided_at = (
+            decision != narrative.decision,
+            decision,
+            max(received.time, earlier),
+        )
         kept = None if changed else narrative.decided_claim
         narrative.decided_claim = (review.claim or kept) if decision == "confirm" else None
         if changed:
             _keep_examples(ledger, narrative, feedback.post_id)
         _bank(ledger, narrative)
-        keeper.reconsider(narrative, now, pressing=changed)
+    if narrative.decision is None:
+        for post in ledger.posts.where(posts.c.narrative_id == narrative.id, posts.c.reviewed):
+            keeper.set_reviewed(post, False)
+    keeper.reconsider(narrative, now, pressing=changed)
     return narrative
 
 
@@ -55,11 +68,19 @@ def forget_example(ledger: Ledger, post_id: str) -> None:
         _bank(ledger, narrative)
 
 
-def _subject(keeper: Bookkeeper, feedback: Feedback, now: float) -> NarrativeRow:
+def _subject(keeper: Bookkeeper, feedback: Feedback) -> NarrativeRow:
     if feedback.alert_id:
         narrative = narratives.current(keeper.ledger, alerts.narrative_id_of(feedback.alert_id))
         if not (narrative.post_count or narrative.decision):
             raise UnknownSubjectError("alert_id: there is no such alert, or its posts are deleted or have expired")
+        if narrative.id != alerts.narrative_id_of(feedback.alert_id) and narrative.decision not in (
+            None,
+            feedback.decision,
+        ):
+            # The reviewer has not seen what they would overrule.
+            raise RefusedFeedbackError(
+                f"alert_id: it was merged into {alerts.alert_id(narrative)}, which has another decision"
+            )
         return narrative
     post = keeper.ledger.posts.get(feedback.post_id or "")
     if post.text is None:
@@ -67,8 +88,7 @@ def _subject(keeper: Bookkeeper, feedback: Feedback, now: float) -> NarrativeRow
     if post.narrative_id is None:
         if feedback.decision == "undo":
             raise UnknownSubjectError("post_id: there is no decision on this post to undo")
-        before, post.reviewed = copy(post), True
-        keeper.settle(before, post, now)
+        keeper.set_reviewed(post, True)
     return keeper.ledger.narratives.get(post.narrative_id or "")
 
 

@@ -25,15 +25,20 @@ def store_version(post: PostRow, scored: Scored) -> bool:
     if post.text is not None and _recency(edited_at, event.full_text) < _recency(post.edited_at, post.text):
         post.author_id = post.author_id or author_id
         return False
+    # If replies or a reviewer have put it in a narrative, it has a signature though it is not flagged.
+    still_passed = post.text == event.full_text and not post.flagged
     post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
     post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
     post.cps_complexity, post.cps_emotion, post.cps_virality = vars(score.cps_components).values()
     post.flagged, post.reasons = score.flagged, score.reasons if score.flagged else None
     post.words, post.url = score.suspicious_words or None, event.url
     post.fact_checked = bool(signature and (signature.check or signature.confirmed_in))
-    # A post that is scored again comes without its images.
-    image = (post.signature or {}).get("image")
-    post.signature = vars(replace(signature, image=signature.image or image)) if signature else None
+    if signature:
+        # A post that is scored again comes without its images.
+        images = signature.images or (post.signature or {}).get("images", [])
+        post.signature = vars(replace(signature, images=images))
+    elif not still_passed:
+        post.signature = None
     post.matches = [match.model_dump() for match in score.matches] or None
     # Kept so that the post can be scored again.
     post.lang, author = event.lang, event.author or Author()

@@ -1,6 +1,6 @@
 """The records that pass between stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import blake2b
 from typing import NamedTuple, cast
@@ -76,7 +76,7 @@ class Signature:
     sketch: str | None = None
     phrases: str | None = None
     """Shared by near copies."""
-    image: str | None = None
+    images: list[str] = field(default_factory=list)
     check: str | None = None
     """The claim of the fact-check that flags it."""
     confirmed_in: str | None = None

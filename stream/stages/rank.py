@@ -19,7 +19,7 @@ from stream.store.database import Store
 from stream.store.ledger import Ledger
 from stream.store.schema import NarrativeRow
 
-_POSTS_AN_EXPIRY = 2000
+_POSTS_AN_EXPIRY = 500
 _MOST_REVIEWED_ASIDE = 1000
 
 
@@ -40,6 +40,7 @@ class Rank:
             self._preload(keeper.ledger, records)
             for record in records:
                 published += [record] if isinstance(record, DeadLetter) else self._take(keeper, record)
+                keeper.ledger.put_down()
         return published
 
     def review(self, received: Received) -> NarrativeRow:
@@ -47,10 +48,9 @@ class Rank:
         assert isinstance(received.event, Feedback)
         with self._store.transaction() as ledger:
             keeper = Bookkeeper(ledger, self._policy, *self._new_memory(resumed=True))
-            moves_a_post = received.event.alert_id is None
-            narrative = reviews.apply_feedback(keeper, received, received.event)
+            narrative = reviews.apply_feedback(keeper, received, received.event, latest=True)
             ledger.writer.reviewed_aside = [*ledger.writer.reviewed_aside, narrative.id]
-            if moves_a_post or len(ledger.writer.reviewed_aside) > _MOST_REVIEWED_ASIDE:
+            if len(ledger.writer.reviewed_aside) > _MOST_REVIEWED_ASIDE:
                 ledger.writer.turn, ledger.writer.reviewed_aside = ledger.writer.turn + 1, []
         return narrative
 
@@ -77,7 +77,8 @@ class Rank:
             ledger, arrived_at = keeper.ledger, schema.posts.c.arrived_at
             old = ledger.posts.where(arrived_at < arrived_before, order=[arrived_at], limit=_POSTS_AN_EXPIRY)
             for post in old:
-                keeper.expire(post, clock.now(ledger.writer))
+                ledger.put_down()
+                keeper.expire(ledger.posts.get(post.id), clock.now(ledger.writer))
             journal.forget(ledger.connection, arrived_before)
         return len(old) == _POSTS_AN_EXPIRY
 
@@ -90,7 +91,7 @@ class Rank:
                 self._lists, self._likeness = self._new_memory(resumed=True)
             keeper = Bookkeeper(ledger, self._policy, self._lists, self._likeness)
             for narrative_id in ledger.writer.reviewed_aside:
-                keeper.refresh(ledger.narratives.get(narrative_id))
+                keeper.adopt_review(ledger.narratives.get(narrative_id), clock.now(ledger.writer))
             ledger.writer.turn, ledger.writer.reviewed_aside = ledger.writer.turn + 1, []
             yield keeper
         self._turn = ledger.writer.turn
@@ -107,7 +108,7 @@ class Rank:
         if isinstance(received.event, Feedback):
             try:
                 reviews.apply_feedback(keeper, received, received.event)
-            except reviews.UnknownSubjectError as error:
+            except reviews.RefusedFeedbackError as error:
                 return [received.dead_letter("rank", str(error))]
             return []
         published = [*self._advance(keeper.ledger, received.time), *self._apply(keeper, received, record)]

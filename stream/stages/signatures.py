@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import orjson
 from more_itertools import sliding_window
 
 from detectors.text.cleaning import CleanText, clean
@@ -14,7 +13,7 @@ from stream.records.internal import Featured, Signature, key_of, wording_key
 
 # The encoder reads no further.
 _OPENING_CHARACTERS, _OPENING_WORDS = 1000, 200
-_PHRASE_WORDS = 3
+_PHRASE_WORDS, _MOST_IMAGES = 3, 10
 
 
 def signatures_of(flagged: Sequence[tuple[Featured, Match | None]], sketcher: Sketcher) -> list[Signature]:
@@ -25,7 +24,7 @@ def signatures_of(flagged: Sequence[tuple[Featured, Match | None]], sketcher: Sk
             wording=wording_key(own.features.text, own.post.full_text),
             sketch=sketch,
             phrases=_phrases_key(own.features.text),
-            image=_image_key(own.post),
+            images=_image_keys(own.post),
             # Whoever checked it.
             check=key_of(" ".join(clean(check.claim).words)) if check and not check.alert_id else None,
             confirmed_in=check.alert_id if check else None,
@@ -40,6 +39,6 @@ def _phrases_key(text: CleanText) -> str | None:
     return key_of(" ".join(sorted(phrases)[:2])) if phrases and not text.is_retweet else None
 
 
-def _image_key(post: Post) -> str | None:
-    first = post.images[0] if isinstance(post.images, list) and post.images else post.images
-    return key_of(first if isinstance(first, str) else orjson.dumps(first).decode()) if first else None
+def _image_keys(post: Post) -> list[str]:
+    images = post.images if isinstance(post.images, list) else [post.images]
+    return list(dict.fromkeys(key_of(repr(image)) for image in images[:_MOST_IMAGES] if image))

@@ -24,7 +24,7 @@ deliveries = Table(
     Column("position", BigInteger, nullable=False),
     Column("failure", Text),
     Column("failed_at", Double),
-    Column("refused", BigInteger, nullable=False),
+    Column("skipped", BigInteger, nullable=False),
 )
 
 rankings = Table(

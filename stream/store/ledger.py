@@ -28,6 +28,8 @@ class Rows(Generic[RowT]):
         self._connection, self._table, self._row_type = connection, table, row_type
         self._rows: dict[Key, RowT] = {}
         self._stored: dict[Key, dict[str, Any]] = {}
+        self._in_hand: dict[Key, RowT] = {}
+        self._handled: dict[Key, RowT] = {}
 
     def preload(self, keys: Iterable[Key]) -> None:
         """Reads many rows in few queries."""
@@ -43,16 +45,29 @@ class Rows(Generic[RowT]):
     def get(self, *key: str) -> RowT:
         if key not in self._rows:
             self.preload([key])
-        return self._rows[key]
+        row = self._in_hand[key] = self._rows[key]
+        return row
 
     def where(
         self, *conditions: ColumnElement[bool], order: Iterable[ColumnElement[Any]] = (), limit: int | None = None
     ) -> list[RowT]:
-        self.flush()
-        return self._read(select(self._table).where(*conditions).order_by(*order).limit(limit))
+        self._write(self._handled | self._in_hand)
+        found = self._read(select(self._table).where(*conditions).order_by(*order).limit(limit))
+        self._in_hand |= found
+        return list(found.values())
+
+    def put_down(self) -> None:
+        """No row got so far will be changed without being got again, so `where` need check each only once more."""
+        if self._in_hand:
+            self._handled |= self._in_hand
+            self._in_hand = {}
 
     def flush(self) -> None:
-        changed = {key: dict(vars(row)) for key, row in self._rows.items() if vars(row) != self._stored[key]}
+        self._write(self._rows)
+
+    def _write(self, rows: dict[Key, RowT]) -> None:
+        changed = {key: dict(vars(row)) for key, row in rows.items() if vars(row) != self._stored[key]}
+        self._handled = {}
         blank = {key for key in changed if self._rows[key] == self._row_type(*key)}
         kept = [values for key, values in changed.items() if key not in blank]
         if kept:
@@ -61,9 +76,9 @@ class Rows(Generic[RowT]):
             self._connection.execute(_delete(self._table), [changed[key] for key in blank])
         self._stored |= changed
 
-    def _read(self, query: Executable, parameters: dict[str, Any] | None = None) -> list[RowT]:
-        found = self._connection.execute(query, parameters)
-        return [self._keep(tuple(row[: len(self._table.primary_key)]), self._row_type(*row)) for row in found]
+    def _read(self, query: Executable, parameters: dict[str, Any] | None = None) -> dict[Key, RowT]:
+        found = {tuple(row[: len(self._table.primary_key)]): row for row in self._connection.execute(query, parameters)}
+        return {key: self._keep(key, self._row_type(*row)) for key, row in found.items()}
 
     def _keep(self, key: Key, row: RowT) -> RowT:
         if key not in self._rows:
@@ -119,6 +134,11 @@ class Ledger:
         for established in (False, True):
             rows = self.connection.execute(latest.where(narratives.c.established == established)).all()
             yield from ((name, established, sketches) for name, sketches in reversed(rows))
+
+    def put_down(self) -> None:
+        """Between records. Without it, a batch of deletes would take time by the square of its size."""
+        for rows in (self.posts, self.responses, self.narratives):
+            rows.put_down()
 
     def record_alert(self, event: AlertEvent) -> int:
         """Returns its position."""

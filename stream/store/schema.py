@@ -196,6 +196,8 @@ class NarrativeRow:
     alert_deferred: bool = False
     alert_position: int | None = None
     """Of its latest event."""
+    restated_at: float | None = None
+    """When its alert last had an event for a new claim."""
     merged_into: str | None = None
     decision: Decision | None = None
     decided_at: float | None = None
@@ -238,6 +240,7 @@ narratives = Table(
     Column("established", Boolean, nullable=False),
     Column("alert_deferred", Boolean, nullable=False),
     Column("alert_position", BigInteger, index=True),
+    Column("restated_at", Double),
     Column("merged_into", Text),
     Column("decision", Text),
     Column("decided_at", Double),

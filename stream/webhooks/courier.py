@@ -32,7 +32,7 @@ class Courier:
         self._failures = self._refusals = 0
         with store.transaction() as ledger:
             if ledger.connection.scalar(select(deliveries.c.position).where(self._own)) is None:
-                start = {"webhook": webhook.name, "position": ledger.writer.last_alert, "refused": 0}
+                start = {"webhook": webhook.name, "position": ledger.writer.last_alert, "skipped": 0}
                 ledger.connection.execute(insert(deliveries), start)
 
     def is_failing(self) -> bool:
@@ -55,6 +55,9 @@ class Courier:
             position = connection.execute(select(deliveries.c.position).where(self._own)).scalar_one()
         if not (entries := self._store.alerts_after(position, 1)):
             return _IDLE_SECONDS
+        if expired := entries[0].position - position - 1:
+            log.warning("events expired before a webhook took them", webhook=self._webhook.name, events=expired)
+            self._record({"position": position + expired, "skipped": deliveries.c.skipped + expired})
         event = AlertEvent.model_validate_json(entries[0].event)
         failure, asked_wait = self._send(event) if self._webhook.wants(event.status) else (None, 0)
         given_up = self._refusals >= _TRIES_IF_REFUSED
@@ -64,12 +67,15 @@ class Courier:
             log.warning(message, webhook=self._webhook.name, event_id=event.event_id, cause=failure)
             self._failures += 1
         if given_up or not failure:
-            outcome |= {"position": entries[0].position, "refused": deliveries.c.refused + int(given_up)}
+            outcome |= {"position": entries[0].position, "skipped": deliveries.c.skipped + int(given_up)}
             self._failures = self._refusals = 0
-        with self._store.connection() as connection:
-            connection.execute(deliveries.update().where(self._own).values(outcome))
+        self._record(outcome)
         back_off = random.uniform(0.5, 1) * 2 ** min(self._failures, 10) if self._failures else 0
         return float(min(LONGEST_WAIT_SECONDS, max(asked_wait, back_off)))
+
+    def _record(self, outcome: dict[str, object]) -> None:
+        with self._store.connection() as connection:
+            connection.execute(deliveries.update().where(self._own).values(outcome))
 
     def _send(self, event: AlertEvent) -> tuple[str | None, int]:
         """What went wrong, without the address, and how long the endpoint asks to be left alone."""

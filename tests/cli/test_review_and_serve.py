@@ -1,6 +1,5 @@
 import gc
 import json
-import signal
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,7 +25,7 @@ def served(*arguments):
             url = server.stdout.readline().split()[-1]
             yield lambda path: httpx.get(f"{url}/api/{path}", timeout=60).json()
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
     assert server.returncode == 0
 
 
@@ -47,7 +46,7 @@ def test_a_confirmation_catches_the_very_next_paraphrase_in_a_replay_and_leaves_
     assert ([score["flagged"] for score in scores], summary["reviews"]) == ([False, True, False, False, False], 2)
     assert "Golden" not in json.dumps([scores[1]["matches"], scores[1]["reasons"]])
     alerts = read_lines(Path("run/alerts.jsonl"))
-    assert [(own["status"], own["post_count"]) for own in alerts] == [("opened", 1), ("retracted", 2)]
+    assert [(own["status"], own["post_count"]) for own in alerts] == [("opened", 1), ("retracted", 1)]
     assert tocsin("claims", "list").stdout == ""
 
 

@@ -41,17 +41,22 @@ def test_real_paraphrases_and_disguised_copies_are_grouped_and_other_claims_on_t
     assert len(set.union(*groups)) == 3
 
 
-@pytest.mark.parametrize("part", ["check", "image"])
+@pytest.mark.parametrize("part", [{"check": "same"}, {"images": ["same"]}])
 def test_a_fact_check_or_an_image_joins_posts_that_are_not_alike(part):
-    posts = [post(name, claim=name, signed={part: "same", "sketch": sketch(**{name: 1})}) for name in "ab"]
-    for own in posts:
-        own.score.matches = []
+    posts = [post(name, claim=name, signed={**part, "sketch": sketch(**{name: 1})}) for name in "ab"]
     assert members(posts) == [("a", 2)]
 
 
 def test_an_image_never_merges_two_narratives():
-    pictured = [post(f"{name}2", 1, claim=name, signed={"image": "logo"}) for name in "ab"]
+    pictured = [post(f"{name}2", 1, claim=name, signed={"images": ["logo"]}) for name in "ab"]
     assert members([post("a", claim="a"), post("b", claim="b"), *pictured]) == [("a", 2), ("b", 2)]
+
+
+def test_an_image_does_not_join_claims_that_fact_checks_tell_apart():
+    posts = [
+        post(name, claim=name, signed={"images": ["logo"], "check": name if name != "a" else None}) for name in "abc"
+    ]
+    assert members(posts) == [("a", 1), ("b", 1), ("c", 1)]
 
 
 def test_a_narrative_does_not_drift_along_a_chain_of_similar_posts():
@@ -94,6 +99,23 @@ def test_a_dismissed_narrative_neither_swallows_an_alert_nor_returns_through_one
 def test_a_dismissal_does_not_silence_a_similar_claim_that_is_fact_checked():
     checked = post("b", claim="b", signed={"sketch": sketch(s=1, t=0.3), "check": "c"})
     assert members([about("a", s=1), feedback("dismiss", of="a"), checked]) == [("b", 1)]
+
+
+def test_a_fact_check_that_reaches_a_dismissed_post_is_not_silenced_for_other_posts():
+    checked = [post(name, claim=name, signed={"sketch": sketch(s=1, **{name: 0.3}), "check": "c"}) for name in "abc"]
+    assert members(
+        [about("a", s=1), feedback("dismiss", of="a"), post("a2", claim="a", signed={"check": "c"}), *checked[1:]]
+    ) == [("b", 2)]
+
+
+def test_a_decision_on_a_merged_alert_does_not_overrule_one_that_its_reviewer_never_saw():
+    results = run([*two_alerts(), feedback("confirm", of="x"), *bridge(), feedback("dismiss", 1, of="y")])
+    assert ("merged into alert-x" in results.dead_letters[0].cause, "retracted" in results.statuses) == (True, False)
+
+
+def test_a_narrative_is_still_found_when_its_only_profiled_post_is_deleted():
+    first = [about("a", 1, s=1), post("plain", 0, "a"), post("copy", 2, "a", signed={"sketch": sketch(s=1)})]
+    assert members([*first, event("delete", id="a"), about("b", 3, s=1, t=0.3)]) == [("plain", 3)]
 
 
 def test_grouping_holds_across_writers(store):

@@ -6,6 +6,7 @@ from itertools import permutations
 import pytest
 from sqlalchemy import select
 
+from retrieval.records import Match
 from stream.settings import Settings
 from stream.stages.rank import Rank
 from stream.store import history, schema
@@ -72,7 +73,43 @@ def test_the_latest_decision_stands_in_any_order_and_a_redelivery_does_nothing()
 
 def test_confirming_a_post_that_the_classifier_passed_opens_an_alert_until_it_is_undone():
     records = [post("a"), feedback("confirm", 1, post_id="a"), feedback("undo", 2, post_id="a")]
-    assert [(own.status, own.post_ids) for own in run(records).alerts] == [("opened", ["a"]), ("retracted", ["a"])]
+    assert [(own.status, own.post_ids) for own in run(records).alerts] == [("opened", ["a"]), ("retracted", [])]
+    assert run(records).last("priority") == []
+    assert run([*records[:2], post("a"), post("a")]).statuses == ["opened"]
+
+
+def test_dismissing_a_trusted_authors_post_and_undoing_it_raise_no_alert():
+    records = [
+        post("a", claim="x", author="us", propagation=0.99),
+        feedback("dismiss", 1, post_id="a"),
+        feedback("undo", 2, post_id="a"),
+    ]
+    assert run(records, trusted_authors=["us"]).alerts == []
+
+
+def test_an_undo_leaves_standing_an_alert_that_a_fact_check_supports(store, rank):
+    def flagged_by(name, signed, **match):
+        own = post(name, claim="x", author="one", signed=signed)
+        own.score.matches = [Match(claim_id=name, claim=name, rating="false", score=1, confident=True, **match)]
+        return own
+
+    caught, checked = flagged_by("b", {"confirmed_in": "alert-x"}, alert_id="alert-x"), flagged_by("c", {"check": "k"})
+    rank([post("a", claim="x", author="one"), feedback("confirm", 1), caught, checked, feedback("undo", 2)])
+    rank([event("delete", id="c")])
+    assert [own.status for own in published(store)] == ["opened", "updated", "retracted"]
+
+
+def test_the_workers_policy_has_the_last_word_and_a_clock_ahead_does_not_beat_the_page(store):
+    worker, page = Rank(store, Settings(alert_authors=2)), Rank(store, Settings())
+    worker([*ALERTED[:2], feedback("dismiss", 300)])
+    assert page.review(feedback("undo", 5)).decision is None
+    assert finish(store, worker).statuses == ["opened", "retracted", "opened"]
+
+
+def test_deleting_a_flood_from_its_first_post_on_is_a_few_events():
+    flood = [post(f"p{number}", number, "x") for number in range(90)]
+    alerts = run([*flood, *(event("delete", 100, id=f"p{number}") for number in range(80))]).alerts
+    assert [own.claim for own in alerts] == ["", "", "x by p80"]
 
 
 @pytest.mark.parametrize("subject", [{"of": "nothing"}, {"post_id": "nothing"}])

@@ -63,7 +63,18 @@ def test_an_event_that_is_refused_again_and_again_is_counted_and_lets_the_next_t
             sender.step()
     assert ids(endpoint) == ["alert-x-1"] * 5 + ["alert-y-1"]
     with store.connection() as connection:
-        assert connection.execute(select(deliveries.c.refused, deliveries.c.failure)).all() == [(1, None)]
+        assert connection.execute(select(deliveries.c.skipped, deliveries.c.failure)).all() == [(1, None)]
+
+
+def test_events_that_expire_undelivered_are_counted(store, rank):
+    with Endpoint() as endpoint:
+        sender = courier(store, endpoint)
+        rank([post("a", claim="x", arrived=1), post("b", claim="y", arrived=9)])
+        published(store)
+        rank.expire(arrived_before=5)
+        sender.step()
+    with store.connection() as connection:
+        assert (ids(endpoint), connection.scalar(select(deliveries.c.skipped))) == (["alert-y-1"], 1)
 
 
 def test_a_dead_endpoint_holds_back_no_other_and_its_address_is_not_logged(store, rank):

@@ -40,7 +40,7 @@ function render(health) {
     html("p", { class: "muted" }, `${arrival} ${health.evidence_note ?? ""}`),
     html("dl", { class: "tiles" }, tiles),
     table("Kafka stages", ["Stage", "Workers", "Messages behind"], health.stages.map((own) => [own.name, own.workers, count(own.lag)])),
-    table("Webhooks", ["Endpoint", "Waiting", "Refused", "State"], health.webhooks.map((own) => [own.name, count(own.waiting), own.refused, own.failure ?? "Delivering"])),
+    table("Webhooks", ["Endpoint", "Waiting", "Skipped", "State"], health.webhooks.map((own) => [own.name, count(own.waiting), own.skipped, own.failure ?? "Delivering"])),
   ];
 }
 

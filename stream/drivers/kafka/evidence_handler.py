@@ -38,7 +38,7 @@ class EvidenceHandler(Handler):
         self._stage = EvidenceStage(store, self._index, self._load_verifier, settings.evidence_per_hour)
         self._recheck: Iterator[list[Received]] | None = None
         self._requests_seen, self._not_before = -1, 0.0
-        self._dead_letters, self._erased_at = names(Topic.DEAD_LETTERS), 0.0
+        self._alerts, self._dead_letters, self._erased_at = (names(Topic.ALERTS), 0), names(Topic.DEAD_LETTERS), 0.0
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         """Alerts are read from the store instead, where they can be put in order of priority."""
@@ -47,6 +47,9 @@ class EvidenceHandler(Handler):
         return len(messages)
 
     def keep_house(self) -> None:
+        # Another worker may hold the dead letters' partition.
+        if self._alerts not in (self.pulse.partitions or ()):
+            return
         for step in (self._erase_some, self._rescore_some, self._gather_some):
             deadline = time.monotonic() + _SECONDS_A_TURN
             while self.pulse.patiently(step) and time.monotonic() < deadline and not self.pulse.stopping.is_set():

@@ -9,7 +9,7 @@ from more_itertools import constrained_batches
 
 from stream.drivers.kafka import wire
 from stream.drivers.kafka.cluster import REDRIVE_GROUP, Cluster
-from stream.drivers.kafka.letters import ERASED
+from stream.drivers.kafka.letters import is_erased
 from stream.drivers.kafka.publisher import Outgoing, Publisher, input_message, output_message
 from stream.drivers.kafka.reader import read
 from stream.drivers.kafka.topics import Names, Topic
@@ -59,10 +59,14 @@ def redrive(settings: Settings, names: Names, cluster: Cluster, *, from_start: b
     # Fixed now, so that a record that fails again is not sent round and round.
     ends = {part: position.end for part, position in positions.items()}
     counts: Counter[bool] = Counter()
+    # Until compaction, the letter of a deleted post is still there beside its replacement.
+    erased = {
+        own.key for batch in read(settings, starts, ends) for own in batch if is_erased(wire.letter_in(own.value))
+    }
     with closing(Publisher(settings, names)) as publisher:
         for batch in filter(None, read(settings, starts, ends)):
-            letters = [wire.letter_in(message.value) for message in batch]
-            messages = [letter and _revived(letter) for letter in letters if not letter or letter.cause != ERASED]
+            letters = [wire.letter_in(message.value) for message in batch if message.key not in erased]
+            messages = [letter and _revived(letter) for letter in letters]
             counts.update(message is not None for message in messages)
             if not dry_run:
                 with uninterrupted():

@@ -22,9 +22,13 @@ _LETTERS_A_ROUND = 1000
 _IDS = TypeAdapter(tuple[Id, Id | None])
 
 
+def is_erased(letter: DeadLetter | None) -> bool:
+    return letter is not None and letter.cause == ERASED
+
+
 def note_letters(store: Store, messages: Sequence[Incoming]) -> None:
-    new = [(message, letter) for message in messages if (letter := wire.letter_in(message.value))]
-    new = [(message, letter) for message, letter in new if letter.cause != ERASED]
+    read = ((message, wire.letter_in(message.value)) for message in messages)
+    new = [(message, letter) for message, letter in read if letter and not is_erased(letter)]
     rows = [row for message, letter in new if (row := _row(message, letter))]
     if rows:
         with store.connection() as connection:

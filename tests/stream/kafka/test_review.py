@@ -96,9 +96,8 @@ def test_a_delete_reaches_every_copy_but_those_that_retention_holds(live, api, t
         live.send([{"kind": "delete", "id": "c", "post_id": "kept"}], "comments")
         until(lambda: sum(letter["cause"] == ERASED for letter in live.read("dead-letters")) == 3)
         until(lambda: holders() <= {"topic dead-letters"})
-        time.sleep(0.5)
+        assert " ".join(tocsin("redrive", "--dry-run").stdout.split()).startswith("Would send 0 Not valid 1 ")
         with closing(Publisher(live.settings, live.names)) as publisher:
             erase_letters(store, publisher.publish, time.time() + 2 * SEGMENT_SECONDS, 10**6)
         until(lambda: not holders())
     assert [letter["input"] for letter in live.read("dead-letters") if letter["input"]] == ['{"id": "other"}']
-    assert "Not valid 1 " in " ".join(tocsin("redrive", "--dry-run").stdout.split())

@@ -54,7 +54,7 @@ def upgrade() -> None:
         sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("failure", TEXT, nullable=True),
         sa.Column("failed_at", sa.Double(), nullable=True),
-        sa.Column("refused", sa.BigInteger(), nullable=False),
+        sa.Column("skipped", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("webhook"),
     )
     op.create_table(
@@ -115,6 +115,7 @@ def upgrade() -> None:
         sa.Column("established", sa.Boolean(), nullable=False),
         sa.Column("alert_deferred", sa.Boolean(), nullable=False),
         sa.Column("alert_position", sa.BigInteger(), nullable=True),
+        sa.Column("restated_at", sa.Double(), nullable=True),
         sa.Column("merged_into", TEXT, nullable=True),
         sa.Column("decision", TEXT, nullable=True),
         sa.Column("decided_at", sa.Double(), nullable=True),
