@@ -9,6 +9,7 @@ import typer
 from benchmarks import embedded, evidence, search, streaming
 from benchmarks.disputes import disputed_threads
 from benchmarks.grouping import pairwise_grouping
+from benchmarks.images import recognition
 from benchmarks.replies import reply_stance
 from benchmarks.report import print_figures
 from benchmarks.review import learning_from_review
@@ -134,6 +135,12 @@ def dashboard(
     if not run.exists():
         prepare(Traffic(corpora), posts, run)
     print_figures(latency(run))
+
+
+@app.command()
+def images(corpora: Corpora) -> None:
+    """How often a changed image is known again, and a different one mistaken for it."""
+    print_figures(recognition(corpora))
 
 
 # The peers are timed on one thread.

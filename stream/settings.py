@@ -42,6 +42,8 @@ class Settings(BaseSettings):
     workers: PositiveInt | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    image_hosts: tuple[Annotated[str, Field(pattern=rf"^(https?://)?{_HOST}({_PORT})?$")], ...] = ()
+
     ranking_size: int = Field(default=20, ge=1, le=1000)
     ranking_window_seconds: float = Field(default=6 * 3600, ge=1)
     ranking_interval_seconds: float = Field(default=60, ge=0.001)

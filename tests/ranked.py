@@ -21,7 +21,9 @@ from stream.store.database import open_store
 HOUR = 3600
 
 
-def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arrived=0, signed=(), **fields):
+def post(
+    post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arrived=0, signed=(), images=None, **fields
+):
     """A post as the detect stage passes it on; one with a `claim` is flagged."""
     event = parse_event({"text": f"{claim} by {post_id}", "author": {"id": author}, **fields})
     score = Score(
@@ -38,7 +40,7 @@ def post(post_id, time=0, claim=None, cps=10, author=None, propagation=0.5, arri
         model="test",
     )
     signature = Signature(**{"wording": claim, **dict(signed)}) if claim else None
-    return Scored(Received(event, post_id, time, Origin("test", 1), arrived=arrived), score, signature)
+    return Scored(Received(event, post_id, time, Origin("test", 1), arrived=arrived), score, signature, 0, images)
 
 
 def event(kind, time=0, arrived=0, stance=None, **fields):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from detectors.detector import Detector
 from retrieval.sketches import Sketcher
+from stream.images.reader import ImageReader
 from stream.knowledge import load_sketcher, load_tellers
 from stream.records.internal import Record
 from stream.settings import Settings
@@ -33,8 +34,8 @@ def load_model(settings: Settings, banks: Banks = Banks()) -> None:
     _tellers(settings, banks)
 
 
-def run_features(records: Sequence[Record]) -> list[Record]:
-    return run_isolated("features", extract_features, records)
+def run_features(settings: Settings, records: Sequence[Record]) -> list[Record]:
+    return run_isolated("features", partial(extract_features, read_images=_images(settings)), records)
 
 
 def run_detect(settings: Settings, banks: Banks, records: Sequence[Record]) -> list[Record]:
@@ -44,12 +45,17 @@ def run_detect(settings: Settings, banks: Banks, records: Sequence[Record]) -> l
 
 
 def run_both(settings: Settings, banks: Banks, records: Sequence[Record]) -> list[Record]:
-    return run_detect(settings, banks, run_features(records))
+    return run_detect(settings, banks, run_features(settings, records))
 
 
 @lru_cache(maxsize=1)
 def _tellers(settings: Settings, banks: Banks) -> list[Teller]:
     return load_tellers(settings, 1, _sketcher(settings), banks.replay) if banks.live or banks.own else []
+
+
+@cache
+def _images(settings: Settings) -> ImageReader:
+    return ImageReader(settings.image_hosts)
 
 
 @cache

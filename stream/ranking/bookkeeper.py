@@ -4,12 +4,13 @@ from copy import copy
 
 from detectors.text.cleaning import clean
 from stream.ranking import alerts, narratives, versions
-from stream.ranking.grouping import Grouping, link_keys, signature_of
+from stream.ranking.grouping import Grouping, keys_of
 from stream.ranking.likeness import Likeness
 from stream.ranking.lists import RankingLists
+from stream.ranking.looks import Looks
 from stream.ranking.policy import Policy
 from stream.ranking.priority import signals, standing
-from stream.records.internal import Signature, wording_key
+from stream.records.internal import Signature, key_of, wording_key
 from stream.store.ledger import Ledger
 from stream.store.schema import NarrativeRow, PostRow, posts
 
@@ -21,12 +22,14 @@ _SECONDS_BETWEEN_RESTATEMENTS = 60
 class Bookkeeper:
     """It lasts for one transaction."""
 
-    def __init__(self, ledger: Ledger, policy: Policy, lists: RankingLists, likeness: Likeness) -> None:
-        self.ledger, self._policy, self._lists = ledger, policy, lists
-        self._grouping = Grouping(ledger, likeness, policy.settings)
+    def __init__(self, ledger: Ledger, policy: Policy, lists: RankingLists, likeness: Likeness, looks: Looks) -> None:
+        self.ledger, self._policy, self._lists, self._looks = ledger, policy, lists, looks
+        self._grouping = Grouping(ledger, likeness, looks, policy.settings)
 
     def settle(self, before: PostRow, post: PostRow, time: float, model: str | None = None) -> None:
         """`model` is the one that has just scored it."""
+        if model and post.images and post.images != before.images:
+            self._tie_by_image(post)
         kindred = self._place(before, post)
         touched = self._narratives_of(before, post)
         shown = [(set(signals(narrative)), narrative.earliest[:1]) for narrative in touched]
@@ -84,13 +87,21 @@ class Bookkeeper:
             alerts.lapse(narrative, self._policy)
             self.refresh(narrative)
 
+    def _tie_by_image(self, post: PostRow) -> None:
+        """A passed post with a confirmed image joins that narrative, unflagged: its words may be a debunk."""
+        if post.flagged or post.signature or post.author_id in self._policy.settings.trusted_authors:
+            return
+        if narrative_id := self._looks.confirmed_in(self.ledger, post.images or ()):
+            # Its words, which may be few or none, must not lead other posts there.
+            post.reviewed, post.signature = True, vars(Signature(key_of(post.id), confirmed_in=narrative_id))
+
     def _place(self, before: PostRow, post: PostRow) -> list[NarrativeRow]:
         """Sets its narrative. Returns others that it shows to make the same claim."""
         if not self._policy.admits(post):
             post.narrative_id, post.watched, post.signature = None, False, post.signature if post.flagged else None
             return []
         assert post.text is not None
-        post.signature = post.signature or vars(Signature(wording_key(clean(post.text), post.text)))
+        post.signature = post.signature or vars(Signature(wording_key(clean(post.text), post.text or post.id)))
         if before.narrative_id and (before.signature, before.text) == (post.signature, post.text):
             return []
         home, *kindred = self._grouping.homes(post)
@@ -123,7 +134,7 @@ class Bookkeeper:
 
     def _merge(self, source: NarrativeRow, target: NarrativeRow, time: float) -> None:
         members = self.ledger.posts.where(posts.c.narrative_id == source.id, order=[posts.c.created_at, posts.c.id])
-        self.ledger.links.preload((key,) for post in members for key in link_keys(signature_of(post)))
+        self.ledger.links.preload((key,) for post in members for key in keys_of(post))
         authors = [post.author_id for post in members if post.author_id is not None]
         self.ledger.authorships.preload((own.id, author) for own in (source, target) for author in authors)
         alerts.close_merged(self.ledger, source, target, time)

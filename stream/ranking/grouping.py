@@ -6,6 +6,7 @@ from retrieval.sketches import NEAR_COPY, Sketch
 from stream.ranking import narratives
 from stream.ranking.alerts import narrative_id_of
 from stream.ranking.likeness import Likeness
+from stream.ranking.looks import Looks
 from stream.records.internal import Signature, key_of
 from stream.settings import Settings
 from stream.store.ledger import Ledger
@@ -18,8 +19,8 @@ _PROFILE_POSTS = 8
 
 
 class Grouping:
-    def __init__(self, ledger: Ledger, likeness: Likeness, settings: Settings) -> None:
-        self._ledger, self._likeness, self._settings = ledger, likeness, settings
+    def __init__(self, ledger: Ledger, likeness: Likeness, looks: Looks, settings: Settings) -> None:
+        self._ledger, self._likeness, self._looks, self._settings = ledger, likeness, looks, settings
 
     def homes(self, post: PostRow) -> list[NarrativeRow]:
         """Where the post belongs, and then any other narratives that it shows to make the same claim."""
@@ -30,8 +31,8 @@ class Grouping:
         if not any(found) and signature.sketch:
             found = list(self._alike(signature.sketch, checked=post.fact_checked))
         # One picture may go with many claims, so it comes last, merges nothing and never outweighs a fact-check.
-        if not (any(found) or post.fact_checked):
-            pictured = filter(None, map(self._linked, _image_keys(signature)))
+        if post.images and not (any(found) or post.fact_checked):
+            pictured = filter(None, map(self._linked, self._looks.in_narratives(self._ledger, post.images)))
             found = [next((own for own in pictured if own.decision != "dismiss"), None)]
         distinct = {narrative.id: narrative for narrative in found if narrative}
         return list(distinct.values()) or [narratives.current(self._ledger, signature.wording)]
@@ -79,7 +80,7 @@ class Grouping:
                     yield narrative
 
     def _links(self, post: PostRow) -> list[LinkRow]:
-        return [self._ledger.links.get(key) for key in link_keys(signature_of(post))]
+        return [self._ledger.links.get(key) for key in keys_of(post)]
 
     def _join(self, post: PostRow, narrative: NarrativeRow) -> None:
         for link in self._links(post):
@@ -89,6 +90,7 @@ class Grouping:
             # The reviewer who dismissed it did not see this fact-check, and must not silence its other posts.
             elif not (self._linked(link.key) or (narrative.decision == "dismiss" and link.key.startswith("check:"))):
                 link.narrative_id = narrative.id
+        self._looks.note(post.images or ())
         self._add_to_profile(post, narrative)
 
     def _leave(self, post: PostRow, narrative: NarrativeRow) -> None:
@@ -133,11 +135,11 @@ def signature_of(post: PostRow) -> Signature:
 
 def link_keys(signature: Signature) -> list[str]:
     keys = (_key(part, getattr(signature, part)) for part in ("wording", "check", "phrases"))
-    return [*filter(None, keys), *_image_keys(signature)]
+    return list(filter(None, keys))
 
 
-def _image_keys(signature: Signature) -> list[str]:
-    return [f"image:{image}" for image in signature.images]
+def keys_of(post: PostRow) -> list[str]:
+    return [*link_keys(signature_of(post)), *(post.images or ())]
 
 
 def _key(part: str, value: str | None) -> str | None:
@@ -145,4 +147,4 @@ def _key(part: str, value: str | None) -> str | None:
 
 
 def _identity(post: PostRow) -> object:
-    return post.narrative_id, post.signature
+    return post.narrative_id, post.signature, post.images

@@ -61,7 +61,7 @@ def apply_feedback(keeper: Bookkeeper, received: Received, feedback: Feedback, *
 def forget_example(ledger: Ledger, post_id: str) -> None:
     """After a delete. If the post's words were banked, the next example's take their place."""
     for example in ledger.examples.where(examples.c.post_id == post_id) if ledger.writer.last_review else []:
-        example.place, example.text = 0, None
+        example.place, example.text, example.images = 0, None, None
         narrative = ledger.narratives.get(example.narrative_id)
         if not ledger.examples.where(examples.c.narrative_id == narrative.id, limit=1):
             _keep_examples(ledger, narrative, None)
@@ -95,16 +95,17 @@ def _subject(keeper: Bookkeeper, feedback: Feedback) -> NarrativeRow:
 def _keep_examples(ledger: Ledger, narrative: NarrativeRow, named: str | None) -> None:
     """The post that the reviewer named, then the earliest, each wording once."""
     for example in ledger.examples.where(examples.c.narrative_id == narrative.id):
-        example.place, example.text = 0, None
+        example.place, example.text, example.images = 0, None, None
     names = [(name,) for name in (named, *narrative.post_ids) if name and narrative.decision]
     ledger.posts.preload(names)
     worded: dict[str, PostRow] = {}
     for post in (ledger.posts.get(*name) for name in names):
-        if post.narrative_id == narrative.id:
+        # One that only has a confirmed image says nothing of what its words should be labelled.
+        if post.narrative_id == narrative.id and (post.flagged or not signature_of(post).confirmed_in):
             worded.setdefault(signature_of(post).wording, post)
     for place, post in enumerate(list(worded.values())[:_MOST_EXAMPLES]):
         example = ledger.examples.get(narrative.id, post.id)
-        example.place, example.text = place, post.text
+        example.place, example.text, example.images = place, post.text, post.images
 
 
 def _bank(ledger: Ledger, narrative: NarrativeRow) -> None:

@@ -1,6 +1,5 @@
 """Decides which version of a post is stored: the latest edit, unless the post was deleted."""
 
-from dataclasses import replace
 from math import inf
 
 from stream.records.inputs import Author
@@ -26,19 +25,18 @@ def store_version(post: PostRow, scored: Scored) -> bool:
         post.author_id = post.author_id or author_id
         return False
     # If replies or a reviewer have put it in a narrative, it has a signature though it is not flagged.
-    still_passed = post.text == event.full_text and not post.flagged
+    still_passed = (post.reviewed or post.text == event.full_text) and not post.flagged
+    # A post that is scored again comes without its images, and a host may fail the second time.
+    earlier_images = post.images if post.edited_at == edited_at else None
+    post.images = sorted({*(earlier_images or ()), *(scored.image_keys or ())}) or None
     post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
     post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
     post.cps_complexity, post.cps_emotion, post.cps_virality = vars(score.cps_components).values()
     post.flagged, post.reasons = score.flagged, score.reasons if score.flagged else None
     post.words, post.url = score.suspicious_words or None, event.url
     post.fact_checked = bool(signature and (signature.check or signature.confirmed_in))
-    if signature:
-        # A post that is scored again comes without its images.
-        images = signature.images or (post.signature or {}).get("images", [])
-        post.signature = vars(replace(signature, images=images))
-    elif not still_passed:
-        post.signature = None
+    if signature or not still_passed:
+        post.signature = vars(signature) if signature else None
     post.matches = [match.model_dump() for match in score.matches] or None
     # Kept so that the post can be scored again.
     post.lang, author = event.lang, event.author or Author()

@@ -11,6 +11,8 @@ from detectors.text.features import TextFeatures
 from stream.records.inputs import Event, Post
 from stream.records.outputs import DeadLetter, Score
 
+LOOK = "pdq:"
+
 
 class Origin(NamedTuple):
     source: str
@@ -44,6 +46,8 @@ class Received:
     """When a live driver took it in. Retention counts from here."""
     stance: ReplyStance | None = None
     """Of a comment, once the detect stage has read it."""
+    folder: str | None = None
+    """That of the file that it was read from, where its images may be."""
 
     def settled_json(self) -> str:
         """The event with its id and time filled in, so that it means the same when it is sent again."""
@@ -64,8 +68,16 @@ class _AboutPost:
 
 
 @dataclass(frozen=True, slots=True)
+class Images:
+    keys: list[str] = field(default_factory=list)
+    """Hashes of addresses and, after LOOK, perceptual hashes."""
+    faults: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
 class Featured(_AboutPost):
     features: TextFeatures
+    images: Images | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +88,6 @@ class Signature:
     sketch: str | None = None
     phrases: str | None = None
     """Shared by near copies."""
-    images: list[str] = field(default_factory=list)
     check: str | None = None
     """The claim of the fact-check that flags it."""
     confirmed_in: str | None = None
@@ -98,6 +109,7 @@ class Scored(_AboutPost):
     """Set on flagged posts."""
     bank_revision: int = 0
     """Of the store's own bank, when the post was matched against it."""
+    image_keys: list[str] | None = None
 
 
 Record = Received | Featured | Scored | DeadLetter

@@ -44,6 +44,7 @@ class Score(Output):
     reasons: list[str]
     suspicious_words: list[str] = []
     matches: list[Match] = []
+    image_faults: list[str] = []
     tier: int
     model: str
 

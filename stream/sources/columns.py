@@ -16,7 +16,7 @@ _USUAL_NAMES = {
     "title": "title headline",
     "url": "url link",
     "lang": "lang language",
-    "images": "images",
+    "images": "images image image_url image_path",
     "label": "label is_misinfo binary_class binary_label",
     "author": "author_id user_id author username screen_name user",
     "followers": "followers followers_count follower_count author_followers user_followers",

@@ -26,6 +26,7 @@ class Parsed(NamedTuple):
     size: int
     fields: dict[str, Any]
     """As read, with the counts that a dataset collected after the fact."""
+    folder: str | None = None
 
 
 def check_files(paths: Sequence[Path], options: ReadOptions) -> None:
@@ -43,9 +44,10 @@ def read_files(
     """One item for every record, in file order. `on_bytes` hears of the bytes read since its last call."""
     for path, name in zip(paths, _source_names(paths), strict=True):
         with _opened(path, options) as (rows, file):
-            reported = 0
+            # A pipe has no folder.
+            reported, folder = 0, str(path.parent.resolve()) if path.is_file() else None
             for count, row in enumerate(rows, 1):
-                yield parse_row(row, Origin(name, row.line), options)
+                yield parse_row(row, Origin(name, row.line), options, folder)
                 if count % _ROWS_BETWEEN_PROGRESS == 0 and file.seekable():
                     on_bytes(file.tell() - reported)
                     reported = file.tell()
@@ -91,13 +93,13 @@ def _rows(lines: Lines, path: Path, options: ReadOptions) -> Iterator[Row]:
     return read_table(lines, options.columns)
 
 
-def parse_row(row: Row, origin: Origin, options: ReadOptions) -> Parsed | DeadLetter:
+def parse_row(row: Row, origin: Origin, options: ReadOptions, folder: str | None = None) -> Parsed | DeadLetter:
     fault = row.fault
     if not row.content.isascii() and UNDECODED.search(row.content):
         fault = f"not valid {options.encoding}; give the file's --encoding, such as cp1252"
     if fault is None:
         try:
-            return Parsed(parse_event(row.fields, options.date_order), origin, len(row.content), row.fields)
+            return Parsed(parse_event(row.fields, options.date_order), origin, len(row.content), row.fields, folder)
         except InvalidEventError as error:
             fault = str(error)
     return origin.dead_letter(row.content, "read", fault, truncated=row.truncated)

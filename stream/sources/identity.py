@@ -42,7 +42,7 @@ def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | Dead
             else:
                 own = time = round(time + SECONDS_A_ROW, 6) if stated is None else stated
             holder, repeated = ids.settle(event, item.origin)
-            yield Received(event, holder, own, item.origin, item.size, repeated, future)
+            yield Received(event, holder, own, item.origin, item.size, repeated, future, folder=item.folder)
 
 
 class _Ids:

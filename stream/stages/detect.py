@@ -47,7 +47,13 @@ def detect(
     flagged = [(post, check) for post, (score, check) in zip(posts, results, strict=True) if score.flagged]
     signatures = iter(signatures_of(flagged, sketcher) if sketcher else ())
     scored = (
-        Scored(post.received, score, next(signatures, None) if score.flagged else None, bank_revision)
+        Scored(
+            post.received,
+            score,
+            next(signatures, None) if score.flagged else None,
+            bank_revision,
+            post.images.keys if post.images else None,
+        )
         for post, (score, _) in zip(posts, results, strict=True)
     )
     return [next(scored) if isinstance(record, Featured) else record for record in _with_stances(records)]
@@ -97,6 +103,7 @@ def _scored(
         reasons=judgement.reasons,
         suspicious_words=list(judgement.words),
         matches=sorted(matches, key=lambda match: match is not flagging),
+        image_faults=featured.images.faults if featured.images else [],
         tier=judgement.tier,
         model=detector.model.id,
     )

@@ -9,6 +9,7 @@ from stream.ranking.bookkeeper import Bookkeeper
 from stream.ranking.grouping import link_keys
 from stream.ranking.likeness import Likeness
 from stream.ranking.lists import RankingLists
+from stream.ranking.looks import Looks
 from stream.ranking.policy import Policy
 from stream.records.inputs import Delete, Feedback, Post
 from stream.records.internal import Received, Record, Scored, received_of
@@ -31,7 +32,7 @@ class Rank:
 
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store, self._settings, self._policy = store, settings, Policy(settings)
-        self._lists, self._likeness = self._new_memory(resumed=False)
+        self._lists, self._likeness, self._looks = self._new_memory(resumed=False)
         self._turn: int | None = 0
 
     def __call__(self, records: Sequence[Record]) -> list[Published]:
@@ -88,18 +89,18 @@ class Rank:
         turn, self._turn = self._turn, None
         with self._store.transaction() as ledger:
             if ledger.writer.turn != turn:
-                self._lists, self._likeness = self._new_memory(resumed=True)
-            keeper = Bookkeeper(ledger, self._policy, self._lists, self._likeness)
+                self._lists, self._likeness, self._looks = self._new_memory(resumed=True)
+            keeper = Bookkeeper(ledger, self._policy, self._lists, self._likeness, self._looks)
             for narrative_id in ledger.writer.reviewed_aside:
                 keeper.adopt_review(ledger.narratives.get(narrative_id), clock.now(ledger.writer))
             ledger.writer.turn, ledger.writer.reviewed_aside = ledger.writer.turn + 1, []
             yield keeper
         self._turn = ledger.writer.turn
 
-    def _new_memory(self, *, resumed: bool) -> tuple[RankingLists, Likeness]:
+    def _new_memory(self, *, resumed: bool) -> tuple[RankingLists, Likeness, Looks]:
         settings = self._settings
         lists = RankingLists(settings.ranking_size, settings.ranking_window_seconds, resumed=resumed)
-        return lists, Likeness(settings.narratives_in_memory)
+        return lists, Likeness(settings.narratives_in_memory), Looks()
 
     def _take(self, keeper: Bookkeeper, record: Record) -> list[Published]:
         assert not isinstance(record, DeadLetter)

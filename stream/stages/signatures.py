@@ -8,12 +8,11 @@ from detectors.text.cleaning import CleanText, clean
 from retrieval.bank.wording import wording
 from retrieval.records import Match
 from retrieval.sketches import Sketcher
-from stream.records.inputs import Post
 from stream.records.internal import Featured, Signature, key_of, wording_key
 
 # The encoder reads no further.
 _OPENING_CHARACTERS, _OPENING_WORDS = 1000, 200
-_PHRASE_WORDS, _MOST_IMAGES = 3, 10
+_PHRASE_WORDS = 3
 
 
 def signatures_of(flagged: Sequence[tuple[Featured, Match | None]], sketcher: Sketcher) -> list[Signature]:
@@ -24,7 +23,6 @@ def signatures_of(flagged: Sequence[tuple[Featured, Match | None]], sketcher: Sk
             wording=wording_key(own.features.text, own.post.full_text),
             sketch=sketch,
             phrases=_phrases_key(own.features.text),
-            images=_image_keys(own.post),
             # Whoever checked it.
             check=key_of(" ".join(clean(check.claim).words)) if check and not check.alert_id else None,
             confirmed_in=check.alert_id if check else None,
@@ -37,8 +35,3 @@ def _phrases_key(text: CleanText) -> str | None:
     """A MinHash: texts that share most of their phrases are likely to share it. A retweet is openly a copy."""
     phrases = {key_of(" ".join(own)) for own in sliding_window(text.words[:_OPENING_WORDS], _PHRASE_WORDS)}
     return key_of(" ".join(sorted(phrases)[:2])) if phrases and not text.is_retweet else None
-
-
-def _image_keys(post: Post) -> list[str]:
-    images = post.images if isinstance(post.images, list) else [post.images]
-    return list(dict.fromkeys(key_of(repr(image)) for image in images[:_MOST_IMAGES] if image))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import BigInteger, Column, Double, LargeBinary, Table
+from sqlalchemy import JSON, BigInteger, Column, Double, LargeBinary, Table
 
 from stream.store.schema import metadata
 from stream.store.text import AnyText as Text
@@ -85,6 +85,7 @@ class ExampleRow:
     post_id: str
     place: int = 0
     text: str | None = None
+    images: list[str] | None = None
 
 
 examples = Table(
@@ -94,4 +95,5 @@ examples = Table(
     Column("post_id", Text, primary_key=True, index=True),
     Column("place", BigInteger, nullable=False),
     Column("text", Text, nullable=False),
+    Column("images", JSON(none_as_null=True)),
 )

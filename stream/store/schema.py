@@ -77,6 +77,8 @@ class PostRow:
     surged: bool = False
     disputed: bool = False
     reviewed: bool = False
+    """It is in its narrative only because of a decision, on it or on one of its images."""
+    images: list[str] | None = None
 
 
 posts = Table(
@@ -115,6 +117,7 @@ posts = Table(
     Column("surged", Boolean, nullable=False),
     Column("disputed", Boolean, nullable=False),
     Column("reviewed", Boolean, nullable=False),
+    Column("images", JSON(none_as_null=True)),
     Index("ix_posts_by_cps", "cps", "id", "created_at"),
 )
 

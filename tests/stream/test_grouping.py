@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from more_itertools import chunked
 
 from benchmarks.grouping import narratives_of, signed
-from stream.ranking.grouping import link_keys, signature_of
+from stream.ranking.grouping import keys_of
 from stream.settings import Settings
 from stream.stages.rank import Rank
 from stream.store.database import open_store
@@ -41,20 +41,21 @@ def test_real_paraphrases_and_disguised_copies_are_grouped_and_other_claims_on_t
     assert len(set.union(*groups)) == 3
 
 
-@pytest.mark.parametrize("part", [{"check": "same"}, {"images": ["same"]}])
+@pytest.mark.parametrize("part", [({"check": "same"}, None), ({}, ["address:same"])])
 def test_a_fact_check_or_an_image_joins_posts_that_are_not_alike(part):
-    posts = [post(name, claim=name, signed={**part, "sketch": sketch(**{name: 1})}) for name in "ab"]
+    posts = [post(name, claim=name, signed={**part[0], "sketch": sketch(**{name: 1})}, images=part[1]) for name in "ab"]
     assert members(posts) == [("a", 2)]
 
 
 def test_an_image_never_merges_two_narratives():
-    pictured = [post(f"{name}2", 1, claim=name, signed={"images": ["logo"]}) for name in "ab"]
+    pictured = [post(f"{name}2", 1, claim=name, images=["address:logo"]) for name in "ab"]
     assert members([post("a", claim="a"), post("b", claim="b"), *pictured]) == [("a", 2), ("b", 2)]
 
 
 def test_an_image_does_not_join_claims_that_fact_checks_tell_apart():
     posts = [
-        post(name, claim=name, signed={"images": ["logo"], "check": name if name != "a" else None}) for name in "abc"
+        post(name, claim=name, images=["address:logo"], signed={"check": name if name != "a" else None})
+        for name in "abc"
     ]
     assert members(posts) == [("a", 1), ("b", 1), ("c", 1)]
 
@@ -143,7 +144,15 @@ def busy_stream(seed):
         name, wording = f"p{draw.randrange(25)}", draw.randrange(12)
         subjects = {f"s{wording % 4}": 1, f"s{wording % 5}": 0.9, f"own{wording}": 0.8}
         parts = {"sketch": sketch(**subjects), "check": draw.choice([None] * 6 + ["c", "d"]), "phrases": f"{wording}"}
-        version = post(name, time, f"w{wording}", author=draw.choice("mnopq"), signed=parts, edited_at=10**9 + time)
+        version = post(
+            name,
+            time,
+            draw.choice([f"w{wording}"] * 5 + [None]),
+            author=draw.choice("mnopq"),
+            signed=parts,
+            images=draw.choice([None, ["address:a"]]),
+            edited_at=10**9 + time,
+        )
         decision = feedback(draw.choice(["confirm", "dismiss", "undo"]), time, post_id=name)
         others = [event("delete", time, id=name), decision, reply(name, f"c{time}", "deny", time)]
         records.append(draw.choice([version] * 8 + others))
@@ -173,7 +182,7 @@ def test_through_edits_merges_reviews_and_deletes_each_narrative_is_the_sum_of_i
                 standing = latest.get(f"alert-{narrative.id}") in ("opened", "escalated", "updated")
                 assert narrative.alert_open == standing
                 assert not (standing and (narrative.merged_into or narrative.decision == "dismiss" or not own))
-            keys = [key for own in posts for key in link_keys(signature_of(own))]
+            keys = [key for own in posts for key in keys_of(own)]
             assert {link.key: link.post_count for link in ledger.links.where()} == {k: keys.count(k) for k in keys}
         while rank.expire(arrived_before=1):
             pass

@@ -76,6 +76,7 @@ def test_confirming_a_post_that_the_classifier_passed_opens_an_alert_until_it_is
     assert [(own.status, own.post_ids) for own in run(records).alerts] == [("opened", ["a"]), ("retracted", [])]
     assert run(records).last("priority") == []
     assert run([*records[:2], post("a"), post("a")]).statuses == ["opened"]
+    assert run([*records[:2], post("a", text="reworded", edited_at=10**9)]).statuses == ["opened", "updated"]
 
 
 def test_dismissing_a_trusted_authors_post_and_undoing_it_raise_no_alert():

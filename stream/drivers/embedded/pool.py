@@ -43,7 +43,11 @@ class ScoringPool:
         for batch in batches:
             banks = banks_now()
             alone = not ahead or _may_change_bank(batch, banks)
-            task = scoring.run_features if self._on_gpu else partial(scoring.run_both, self._settings, banks)
+            task = (
+                partial(scoring.run_features, self._settings)
+                if self._on_gpu
+                else partial(scoring.run_both, self._settings, banks)
+            )
             pending.append((self._submit(task, batch), banks))
             while pending and (alone or len(pending) > _BATCHES_A_WORKER * self._workers or pending[0][0].done()):
                 yield self._finished(*pending.popleft())

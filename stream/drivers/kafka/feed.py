@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from more_itertools import constrained_batches
@@ -14,6 +15,8 @@ from stream.drivers.kafka.publisher import Outgoing, Publisher, input_message, o
 from stream.drivers.kafka.reader import read
 from stream.drivers.kafka.topics import Names, Topic
 from stream.drivers.signals import uninterrupted
+from stream.images.local import with_files_inline
+from stream.records.inputs import Post
 from stream.records.internal import Origin, Received
 from stream.records.outputs import DeadLetter, Output
 from stream.settings import Settings
@@ -78,6 +81,8 @@ def redrive(settings: Settings, names: Names, cluster: Cluster, *, from_start: b
 def _message(record: Received | DeadLetter, *, live: bool) -> Outgoing:
     if isinstance(record, DeadLetter):
         return output_message(record)
+    if isinstance(record.event, Post):
+        record = replace(record, event=with_files_inline(record.event, record.folder))
     # A file's stand-in ids and times would collide with other files' and lie outside the live window.
     if live:
         event = record.event.model_copy(update={"id": record.id}) if record.event.id else record.event

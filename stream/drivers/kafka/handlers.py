@@ -63,7 +63,9 @@ class FeaturesHandler(Handler):
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         give_up = partial(_give_up, Incoming.dead_letter, Stage.FEATURES)
-        results = self._crew.run(Job(partial(tasks.features, time.time()), give_up, self.pulse.beat), messages)
+        results = self._crew.run(
+            Job(partial(tasks.features, self._settings, time.time()), give_up, self.pulse.beat), messages
+        )
         return self._pass_on(Topic.FEATURED, results)
 
 

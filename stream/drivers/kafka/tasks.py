@@ -14,8 +14,8 @@ from stream.settings import Settings
 Result = bytes | DeadLetter
 
 
-def features(now: float, messages: Sequence[Incoming]) -> list[Result]:
-    records = scoring.run_features([wire.receive(message, now) for message in messages])
+def features(settings: Settings, now: float, messages: Sequence[Incoming]) -> list[Result]:
+    records = scoring.run_features(settings, [wire.receive(message, now) for message in messages])
     return [_encoded(record, Stage.FEATURES) for record in records]
 
 

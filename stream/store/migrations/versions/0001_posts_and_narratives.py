@@ -63,6 +63,7 @@ def upgrade() -> None:
         sa.Column("post_id", TEXT, nullable=False),
         sa.Column("place", sa.BigInteger(), nullable=False),
         sa.Column("text", TEXT, nullable=False),
+        sa.Column("images", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("narrative_id", "post_id"),
     )
     op.create_index("ix_examples_post_id", "examples", ["post_id"])
@@ -163,6 +164,7 @@ def upgrade() -> None:
         sa.Column("surged", sa.Boolean(), nullable=False),
         sa.Column("disputed", sa.Boolean(), nullable=False),
         sa.Column("reviewed", sa.Boolean(), nullable=False),
+        sa.Column("images", sa.JSON(none_as_null=True), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     _index_where("ix_disputed_by_cps", "posts", ["cps", "id"], _is("disputed"))

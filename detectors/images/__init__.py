@@ -1,0 +1,1 @@
+"""Decodes images within limits, and hashes how they look."""
