@@ -94,7 +94,7 @@ def test_other_devices_agree_with_int8(judge, device):
 def test_the_threshold_can_be_overridden(judge):
     (default,) = judge(FALSE_CLAIMS[1])
     (strict,) = judge(FALSE_CLAIMS[1], using=fresh(threshold=0.99999))
-    assert replace(strict, reasons=[]) == replace(default, flagged=False, reasons=[])
+    assert replace(strict, reasons=[]) == replace(default, flagged=False, reasons=[], words=())
 
 
 def test_propagation_rises_with_followers_and_levels_off(judge):

@@ -12,6 +12,7 @@ from benchmarks.stance import judged_posts, scores_of
 from retrieval.bank.lexical import Lexical
 from retrieval.bank.matcher import Bank, Matcher, bank_text
 from retrieval.bank.shapes import fact_check_of
+from retrieval.sketches import Sketcher
 from stream.records.inputs import Post
 from stream.records.internal import Origin, Received
 from stream.stages.detect import detect
@@ -103,11 +104,11 @@ def test_a_true_claim_does_not_vouch_for_the_rest_of_a_post(score):
     assert score(f"{true['claim']} {BRIDGE['claim']}", true, BRIDGE).flagged
 
 
-def test_two_checks_of_one_claim_make_one_narrative(detector, matcher):
+def test_two_checks_of_one_claim_make_one_narrative(detector, matcher, models):
     both = matcher(BRIDGE | {"title": "Just collapsed?"}, BRIDGE | {"id": "other", "title": "Brought down?"})
     records = extract_features([Received(Post(text=text), "p", 0, Origin("test", 1)) for text in BRIDGE_POSTS])
-    one, other = detect(detector, records, both)
-    assert one.narrative_id == other.narrative_id is not None
+    one, other = detect(detector, records, [both], sketcher=Sketcher(models, len))
+    assert one.signature.check == other.signature.check is not None
 
 
 def test_a_claim_that_is_itself_a_denial_can_be_asserted(score):

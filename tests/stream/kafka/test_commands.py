@@ -25,7 +25,10 @@ def words(done):
     return " ".join(done.stdout.split())
 
 
-def test_a_replay_through_kafka_matches_the_embedded_one_and_stays_off_the_live_topics(live, tocsin):
+def test_a_replay_through_kafka_matches_the_embedded_one_and_stays_off_the_live_topics(live, tocsin, monkeypatch):
+    # Off with what depends on the order of arrival, which partitions do not keep.
+    monkeypatch.setenv("TOCSIN_NARRATIVE_LIKENESS", "2")
+    monkeypatch.setenv("TOCSIN_DISPUTE_AUTHORS", "50")
     posts = [{"text": example.text, "author": {"followers": 50}} for example in myth_pairs(None)]
     # The deleted post may or may not be scored, since its delete can overtake it.
     sample = [record for record in read_lines(SAMPLE) if record.get("id") != "towers-1"]
@@ -60,15 +63,15 @@ def test_a_replay_through_kafka_matches_the_embedded_one_and_stays_off_the_live_
     assert "exists" in tocsin("replay", source, "--kafka", "--name", sent["replay"], expect=1).stderr
     assert "stop it first" in tocsin("topics", "delete", *replay, expect=1).stderr
     worker.stop()
-    assert "Deleted 10 topics" in tocsin("topics", "delete", *replay).stdout
+    assert "Deleted 11 topics" in tocsin("topics", "delete", *replay).stdout
     assert "the first worker will create" in words(tocsin("doctor", *replay, expect=1))
 
 
 def test_the_doctor_leads_from_nothing_to_a_running_deployment(bare, tocsin):
     assert "run `tocsin topics create`" in words(tocsin("doctor", expect=1))
     assert "run `tocsin topics create`" in tocsin("worker", expect=1).stderr
-    assert tocsin("topics", "create", "--partitions", 2, "--retention-days", 1).stdout.count("created") == 10
-    assert tocsin("topics", "create").stdout.count("exists") == 10
+    assert tocsin("topics", "create", "--partitions", 2, "--retention-days", 1).stdout.count("created") == 11
+    assert tocsin("topics", "create").stdout.count("exists") == 11
     with bare.cluster() as cluster:
         assert (len(cluster.edges(Topic.POSTS)), len(cluster.edges(Topic.SCORED))) == (2, 1)
     assert "nothing runs features, detect, rank" in words(tocsin("doctor", expect=1))

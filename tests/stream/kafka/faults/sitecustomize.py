@@ -39,11 +39,15 @@ if FAULT == "poison":
 elif FAULT in ("die before publishing alerts", "die after publishing alerts"):
     from stream.store.database import Store
 
-    if "after" in FAULT:
-        before(Store, "mark_published", die)
-    else:
-        unpublished = Store.unpublished_alerts
-        Store.unpublished_alerts = lambda store: unpublished(store) and die()
+    unpublished = Store.unpublished_alerts
+
+    def dying(store):
+        for events in unpublished(store):
+            if "after" in FAULT:
+                yield events
+            die()
+
+    Store.unpublished_alerts = dying
 elif FAULT == "rank hangs":
     from stream.stages.rank import Rank
 
