@@ -36,7 +36,7 @@ def serve(
     stages = StageWatch(settings, Names.of(settings, replay)) if settings.brokers and not folder else list
     with (
         suppress(KeyboardInterrupt),
-        closing(open_store(location)) as store,
+        closing(open_store(location, mostly_reading=True)) as store,
         serving(listener, store, settings, stages) as server,
     ):
         print(f"The dashboard is at {address_of(listener)}", flush=True)

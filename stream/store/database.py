@@ -24,8 +24,8 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 class Store:
-    def __init__(self, location: Location) -> None:
-        self.location, self.engine = location, engine_for(location)
+    def __init__(self, location: Location, *, mostly_reading: bool = False) -> None:
+        self.location, self.engine = location, engine_for(location, mostly_reading=mostly_reading)
 
     def migrate(self) -> None:
         config = Config()
@@ -118,9 +118,9 @@ class Store:
             raise UnavailableError(f"cannot {verb} {self.location}: {first_line(error.orig or error)}") from None
 
 
-def open_store(location: Location) -> Store:
+def open_store(location: Location, *, mostly_reading: bool = False) -> Store:
     if isinstance(location, Path):
         location.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    store = Store(location)
+    store = Store(location, mostly_reading=mostly_reading)
     store.migrate()
     return store

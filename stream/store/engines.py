@@ -2,6 +2,7 @@
 
 import sqlite3
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
@@ -53,11 +54,12 @@ def live_location(settings: Settings, name: str) -> Location:
     )
 
 
-def engine_for(location: Location) -> Engine:
+def engine_for(location: Location, *, mostly_reading: bool) -> Engine:
     # Parameters hold users' text, which must not reach an error message or a log.
     if isinstance(location, Path):
         engine = create_engine(URL.create("sqlite", database=str(location)), hide_parameters=True)
-        event.listen(engine, "connect", _configure_sqlite)
+        # Each connection has its own cache. A reader has many, and every write by another process empties them.
+        event.listen(engine, "connect", partial(_configure_sqlite, 2 if mostly_reading else 64))
     else:
         engine = create_engine(location.server, hide_parameters=True)
     return engine
@@ -79,10 +81,15 @@ def begin(connection: Connection, location: Location, *, writing: bool) -> None:
     stop=stop_after_delay(_SQLITE_BUSY_SECONDS),
     reraise=True,
 )
-def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+def _configure_sqlite(cache_megabytes: int, connection: sqlite3.Connection, _: object) -> None:
     # The driver would otherwise begin transactions only at the first write, and never for a migration.
     connection.isolation_level = None
     # secure_delete overwrites a deleted post's text, which would otherwise linger in free pages.
-    pragmas = ("journal_mode = WAL", "synchronous = NORMAL", "cache_size = -65536", "secure_delete = ON")
+    pragmas = (
+        "journal_mode = WAL",
+        "synchronous = NORMAL",
+        f"cache_size = {-1024 * cache_megabytes}",
+        "secure_delete = ON",
+    )
     for pragma in (f"busy_timeout = {_SQLITE_BUSY_SECONDS * 1000}", *pragmas):
         connection.execute(f"PRAGMA {pragma}")
