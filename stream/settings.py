@@ -48,7 +48,7 @@ class Settings(BaseSettings):
     ranking_window_seconds: float = Field(default=6 * 3600, ge=1)
     ranking_interval_seconds: float = Field(default=60, ge=0.001)
 
-    narrative_likeness: float = Field(default=0.22, gt=0)
+    narrative_likeness: float = Field(default=0.17, gt=0)
     narratives_in_memory: int = Field(default=10_000, ge=1, le=1_000_000)
 
     alert_authors: PositiveInt = 3

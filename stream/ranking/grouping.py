@@ -12,9 +12,11 @@ from stream.settings import Settings
 from stream.store.ledger import Ledger
 from stream.store.schema import LinkRow, NarrativeRow, PostRow
 
-# On a crowded subject every post is somewhat like every narrative, so a share of the likeness of the next ten is
-# added to what the best must reach. Where there are fewer, they are taken to be as alike as is usual.
-_RIVALS, _RIVAL_SHARE, _USUAL_RIVAL = 10, 0.75, 0.15
+# On a crowded subject every post is somewhat like every narrative, so the best must stand out from the next ten.
+# Where there are fewer, they are taken to be as alike as is usual. The cap keeps a claim from splintering without end.
+_RIVALS, _USUAL_RIVAL, _LEAST_CROWDING, _MOST_CROWDING = 10, 0.15, 0.1, 0.45
+# Each post of a flood is another chance to merge it, and a wrong merge hides a whole alert.
+_MORE_TO_MERGE = 0.15
 _PROFILE_POSTS = 8
 
 
@@ -71,9 +73,9 @@ class Grouping:
         ranked = self._likeness.nearest(self._ledger, sketch)
         rivals = [likeness for likeness, _, _ in ranked[1:]]
         crowding = (sum(rivals) + _USUAL_RIVAL * (_RIVALS - len(rivals))) / _RIVALS
-        needed = self._settings.narrative_likeness + _RIVAL_SHARE * crowding
+        needed = self._settings.narrative_likeness + min(max(crowding, _LEAST_CROWDING), _MOST_CROWDING)
         for place, (likeness, name, profile) in enumerate(ranked[:2]):
-            if likeness >= needed and (place == 0 or profile.likeness(ranked[0][2]) >= needed):
+            if likeness >= needed and (place == 0 or profile.likeness(ranked[0][2]) >= needed + _MORE_TO_MERGE):
                 narrative = self._ledger.narratives.get(name)
                 # A dismissal of something similar must not silence a claim that a fact-checker has rated false.
                 if not (checked and narrative.decision == "dismiss"):

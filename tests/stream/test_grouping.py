@@ -65,6 +65,17 @@ def test_a_narrative_does_not_drift_along_a_chain_of_similar_posts():
     assert max(count for _, count in members(chain)) <= 8
 
 
+def test_two_floods_on_one_subject_stay_apart_however_long_they_run():
+    def flood(name, numbers):
+        return [
+            about(f"{name}{number}", number, shared=0.65, **{name: 1, f"own{name}{number}": 0.1}) for number in numbers
+        ]
+
+    strangers = [about(f"z{number}", 1, **{f"z{number}": 1}) for number in range(12)]
+    records = [*flood("a", [0]), *flood("b", [0]), *strangers, *flood("a", range(1, 30)), *flood("b", range(1, 30))]
+    assert members(records)[:2] == [("a0", 30), ("b0", 30)]
+
+
 def two_alerts():
     return [
         post(f"{name}{n}", n, claim=name, author=f"{name}{n}")

@@ -14,7 +14,7 @@ from stream.cli.demo import SAMPLE
 from stream.drivers.kafka.topics import Topic
 from tests.samples import FALSE_CLAIMS, read_lines, write_lines
 from tests.services import ROOT
-from tests.stream.kafka.deployment import until
+from tests.waiting import until
 
 
 def printed(done):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.samples import FALSE_CLAIMS
-from tests.stream.kafka.deployment import PATIENCE_SECONDS, until
+from tests.waiting import PATIENCE_SECONDS, until
 
 EVENTS = 20_000
 OFTEN = {"ranking_interval_seconds": 2}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.samples import BRIDGE, BRIDGE_POSTS, FALSE_CLAIMS, PAGES, write_lines
-from tests.stream.kafka.deployment import until
+from tests.waiting import until
 
 pytestmark = pytest.mark.usefixtures("models")
 

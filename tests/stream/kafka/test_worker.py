@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from stream.drivers.kafka.topics import Stage, Topic
 from tests.samples import FALSE_CLAIMS
-from tests.stream.kafka.deployment import PATIENCE_SECONDS, until
+from tests.waiting import PATIENCE_SECONDS, until
 
 
 def chatter(count, start=0):
