@@ -22,6 +22,8 @@ _LEAST_RELEVANCE = -11.0
 _CONFIDENT = 0.91
 # The cross-encoder reads the claims within this of both the best and the bank's `near`.
 _READING_MARGIN = 0.15
+# The stream needs only those that reading can lift to `near`, which it all but never does from further below.
+_STREAM_MARGIN = 0.05
 # A post also passes the gate with this share of a short claim's weight.
 _GATE_SHARE = 0.45
 _SHOWN = 5
@@ -93,18 +95,19 @@ class Matcher:
 
     def nearest(self, texts: Sequence[str]) -> list[list[Match]]:
         """The best five for each post that has words, however poor."""
-        return self._matches(self._bank.select(texts, [True] * len(texts)), [False] * len(texts))
+        return self._matches(self._bank.select(texts, [True] * len(texts)), [False] * len(texts), _READING_MARGIN)
 
     def telling(self, texts: Sequence[str], suspect: Sequence[bool]) -> list[list[Match]]:
         """For the stream: the matches that bear on a post's score. A suspect post is embedded whatever its words."""
+        matches = self._matches(self._bank.select(texts, suspect), suspect, _STREAM_MARGIN)
         return [
             [match for match in own if match.confident or (suspected and match.stance not in (None, "related"))]
-            for own, suspected in zip(self._matches(self._bank.select(texts, suspect), suspect), suspect, strict=True)
+            for own, suspected in zip(matches, suspect, strict=True)
         ]
 
-    def _matches(self, pieces: Sequence[Piece], suspect: Sequence[bool]) -> list[list[Match]]:
+    def _matches(self, pieces: Sequence[Piece], suspect: Sequence[bool], margin: float) -> list[list[Match]]:
         best: list[dict[int, _Candidate]] = [{} for _ in suspect]
-        for candidate in sorted(self._candidates(pieces), key=lambda own: -own.score):
+        for candidate in sorted(self._candidates(pieces, margin), key=lambda own: -own.score):
             if len(own := best[candidate.piece.post]) < _SHOWN:
                 own.setdefault(candidate.claim, candidate)
         near = [candidate for own in best for candidate in self._near(list(own.values()))]
@@ -137,7 +140,7 @@ class Matcher:
         texts = (candidate.piece.text, self._claim(candidate))
         return all(len(terms_of(text)) >= _FEWEST_TERMS for text in texts)
 
-    def _candidates(self, pieces: Sequence[Piece]) -> list[_Candidate]:
+    def _candidates(self, pieces: Sequence[Piece], margin: float) -> list[_Candidate]:
         vectors, candidates, worth_reading = self._models.embed([own.text for own in pieces]), list[_Candidate](), []
         for start in range(0, len(pieces), _PIECES_A_PRODUCT):
             rows = slice(start, start + _PIECES_A_PRODUCT)
@@ -146,7 +149,7 @@ class Matcher:
                 pieces[rows], vectors[rows] @ self._vectors.T + _BM25_WEIGHT * lexical, strict=True
             ):
                 claims = _highest(scores)
-                least = max(self._bank.near, scores[claims[0]]) - _READING_MARGIN
+                least = max(self._bank.near - margin, scores[claims[0]] - _READING_MARGIN)
                 for claim in claims:
                     if scores[claim] >= least:
                         worth_reading.append(len(candidates))

@@ -110,8 +110,7 @@ def named_values(values: Sequence[Any], columns: Columns) -> dict[str, Any]:
 def event_fields(values: Sequence[Any], columns: Columns, kind: str = "post") -> dict[str, Any]:
     """One record's values in the shape of an event."""
     fields = {"kind": kind} | named_values(values, columns)
-    if isinstance(fields["kind"], str):
-        fields["kind"] = fields["kind"].lower()
+    fields |= {name: fields[name].lower() for name in ("kind", "decision") if isinstance(fields.get(name), str)}
     if fields["kind"] == "post" and "id" not in columns and "post_id" in fields:
         fields["id"] = fields.pop("post_id")
     if not isinstance(fields.get("author"), dict):

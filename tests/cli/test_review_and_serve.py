@@ -53,7 +53,7 @@ def test_a_confirmation_catches_the_very_next_paraphrase_in_a_replay_and_leaves_
 def test_a_replays_folder_is_served_and_its_decisions_exported(tocsin):
     records = [
         *({"id": f"p{n}", "text": FALSE_CLAIMS[0]} for n in range(3)),
-        {"kind": "feedback", "post_id": "p1", "decision": "dismiss"},
+        {"kind": "feedback", "post_id": "p1", "decision": "Dismiss"},
     ]
     tocsin("replay", write_lines(Path("in.jsonl"), records), "--out", "run")
     with served("serve", "run") as get:

@@ -7,18 +7,17 @@ from tests.ranked import event, post, published
 
 @contextmanager
 def subscribed(site, **options):
-    def events(lines):
-        fields = {}
-        for line in lines:
-            if line:
-                fields.update([line.split(": ", 1)])
-            elif "event" in fields:
-                yield fields["event"], fields.get("id"), json.loads(fields["data"])
-                fields = {}
+    def events(chunks):
+        # Not iter_lines, which also splits on characters that the format does not.
+        unread = ""
+        for chunk in chunks:
+            *blocks, unread = (unread + chunk).split("\r\n\r\n")
+            for fields in (dict(line.split(": ", 1) for line in block.split("\r\n")) for block in blocks):
+                if "event" in fields:
+                    yield fields["event"], fields.get("id"), json.loads(fields["data"])
 
     with site.client.stream("GET", "/api/events", **options) as response:
-        # Not iter_lines, which also splits on characters that the format does not.
-        yield events(line for chunk in response.iter_text() for line in chunk.removesuffix("\r\n").split("\r\n"))
+        yield events(response.iter_text())
 
 
 def alert(name, **fields):

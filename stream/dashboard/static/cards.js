@@ -69,7 +69,8 @@ export function evidence({ finding, evidence_note: note }) {
 }
 
 export function member(post) {
-  const scores = dotted(`Probability ${percent(post.probability)}`, `CPS ${post.cps.toFixed(1)} (${cpsParts(post)})`);
+  const judged = post.probability !== null && `${percent(post.probability)} likely`;
+  const scores = dotted(judged, `CPS ${post.cps.toFixed(1)}: ${cpsParts(post)}`);
   return [markedText(post), byline(post, `reach ${count(post.reach)}`), html("p", { class: "muted" }, scores)];
 }
 
