@@ -32,7 +32,11 @@ def exported(store):
 
 def everything_in(store):
     with store.connection(writing=False) as connection:
-        return {name: repr(connection.execute(select(table)).all()) for name, table in schema.metadata.tables.items()}
+        # As tuples, since a row shortens its long values.
+        return {
+            name: repr(list(map(tuple, connection.execute(select(table)))))
+            for name, table in schema.metadata.tables.items()
+        }
 
 
 def test_confirming_banks_the_claim_and_undoing_takes_it_back(store, rank):
