@@ -120,9 +120,7 @@ class Bookkeeper:
 
     def _unite(self, same: list[NarrativeRow], time: float, *, pressing: bool) -> None:
         """A decision is about the posts that the reviewer saw, so only a confirmed narrative takes in others."""
-        same = [own for own in same if own.decision != "dismiss" or own is same[0]]
-        if same[0].decision == "dismiss":
-            same = same[:1]
+        same = same[:1] if same[0].decision == "dismiss" else [own for own in same if own.decision != "dismiss"]
         target = max(same, key=lambda own: (own.decision == "confirm", own.alert_open, own.post_count))
         movable = (own for own in same if own.decision is None and 0 < own.post_count <= _MOST_POSTS_MOVED)
         for source in [own for own in movable if own is not target]:

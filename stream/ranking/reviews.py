@@ -8,7 +8,7 @@ from stream.ranking.grouping import signature_of
 from stream.records.inputs import Feedback
 from stream.records.internal import Received, key_of
 from stream.store.bank import revise
-from stream.store.history import examples
+from stream.store.history import ExampleRow, examples
 from stream.store.ledger import Ledger
 from stream.store.schema import NarrativeRow, PostRow, posts
 
@@ -41,11 +41,8 @@ def apply_feedback(keeper: Bookkeeper, received: Received, feedback: Feedback, *
     changed, earlier = False, received.time if narrative.decided_at is None else narrative.decided_at
     if latest or received.time >= earlier:
         decision = None if feedback.decision == "undo" else feedback.decision
-        changed, narrative.decision, narrative.decided_at = (
-            decision != narrative.decision,
-            decision,
-            max(received.time, earlier),
-        )
+        changed = decision != narrative.decision
+        narrative.decision, narrative.decided_at = decision, max(received.time, earlier)
         kept = None if changed else narrative.decided_claim
         narrative.decided_claim = (review.claim or kept) if decision == "confirm" else None
         if changed:
@@ -61,7 +58,7 @@ def apply_feedback(keeper: Bookkeeper, received: Received, feedback: Feedback, *
 def forget_example(ledger: Ledger, post_id: str) -> None:
     """After a delete. If the post's words were banked, the next example's take their place."""
     for example in ledger.examples.where(examples.c.post_id == post_id) if ledger.writer.last_review else []:
-        example.place, example.text, example.images = 0, None, None
+        _remove(example)
         narrative = ledger.narratives.get(example.narrative_id)
         if not ledger.examples.where(examples.c.narrative_id == narrative.id, limit=1):
             _keep_examples(ledger, narrative, None)
@@ -70,13 +67,11 @@ def forget_example(ledger: Ledger, post_id: str) -> None:
 
 def _subject(keeper: Bookkeeper, feedback: Feedback) -> NarrativeRow:
     if feedback.alert_id:
-        narrative = narratives.current(keeper.ledger, alerts.narrative_id_of(feedback.alert_id))
+        named = alerts.narrative_id_of(feedback.alert_id)
+        narrative = narratives.current(keeper.ledger, named)
         if not (narrative.post_count or narrative.decision):
             raise UnknownSubjectError("alert_id: there is no such alert, or its posts are deleted or have expired")
-        if narrative.id != alerts.narrative_id_of(feedback.alert_id) and narrative.decision not in (
-            None,
-            feedback.decision,
-        ):
+        if narrative.id != named and narrative.decision not in (None, feedback.decision):
             # The reviewer has not seen what they would overrule.
             raise RefusedFeedbackError(
                 f"alert_id: it was merged into {alerts.alert_id(narrative)}, which has another decision"
@@ -95,7 +90,7 @@ def _subject(keeper: Bookkeeper, feedback: Feedback) -> NarrativeRow:
 def _keep_examples(ledger: Ledger, narrative: NarrativeRow, named: str | None) -> None:
     """The post that the reviewer named, then the earliest, each wording once."""
     for example in ledger.examples.where(examples.c.narrative_id == narrative.id):
-        example.place, example.text, example.images = 0, None, None
+        _remove(example)
     names = [(name,) for name in (named, *narrative.post_ids) if name and narrative.decision]
     ledger.posts.preload(names)
     worded: dict[str, PostRow] = {}
@@ -106,6 +101,11 @@ def _keep_examples(ledger: Ledger, narrative: NarrativeRow, named: str | None) -
     for place, post in enumerate(list(worded.values())[:_MOST_EXAMPLES]):
         example = ledger.examples.get(narrative.id, post.id)
         example.place, example.text, example.images = place, post.text, post.images
+
+
+def _remove(example: ExampleRow) -> None:
+    """The ledger deletes a row that is blank again."""
+    example.place, example.text, example.images = 0, None, None
 
 
 def _bank(ledger: Ledger, narrative: NarrativeRow) -> None:
