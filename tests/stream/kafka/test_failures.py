@@ -79,7 +79,7 @@ def test_a_worker_joins_and_leaves(live):
     audit(live)
 
 
-@pytest.mark.parametrize(("server", "complaint"), [("kafka", "cannot reach Kafka"), ("postgresql", "cannot write to")])
+@pytest.mark.parametrize(("server", "complaint"), [("kafka", "cannot reach Kafka"), ("postgresql", "PostgreSQL at")])
 def test_a_server_goes_away_and_comes_back(live, services, server, complaint):
     worker = live.worker(**OFTEN)
     rest = under_way(live)
