@@ -11,11 +11,12 @@ from stream.drivers.embedded.batches import batches, paced
 from stream.drivers.embedded.pool import ScoringPool
 from stream.drivers.embedded.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
 from stream.drivers.embedded.summary import Summary
+from stream.drivers.gathering import evidence_stage
 from stream.drivers.processes import own_processes
 from stream.drivers.scoring import Banks
 from stream.drivers.signals import uninterrupted
 from stream.errors import OutputError
-from stream.knowledge import load_verifier, open_index
+from stream.knowledge import open_index
 from stream.records.internal import Record
 from stream.records.outputs import DeadLetter, Published
 from stream.settings import Settings
@@ -62,7 +63,7 @@ def replay_files(
         pool.load_model(Banks(bank_revision))
         with open_run_folder(out) as folder, closing(open_store(out / STATE_FILE)) as store:
             rank, summary, started = Rank(store, settings), Summary(), time.monotonic()
-            evidence = EvidenceStage(store, index, partial(load_verifier, settings, index), settings.evidence_per_hour)
+            evidence = evidence_stage(settings, store, index)
             publish = partial(_publish, store, folder, summary)
             records = identified(read_files(paths, options, lambda size: progress(size, summary)))
             own_bank = BankStore(store)

@@ -6,9 +6,9 @@ It also does the chores that must not hold up ranking: scoring posts again, and 
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from stream import knowledge
+from stream.drivers.gathering import evidence_stage
 from stream.drivers.kafka import letters, metrics, wire
 from stream.drivers.kafka.handlers import Handler
 from stream.drivers.kafka.health import Pulse
@@ -18,13 +18,9 @@ from stream.drivers.kafka.wire import Incoming
 from stream.drivers.processes import run_apart
 from stream.records.internal import Featured, Received
 from stream.settings import Settings
-from stream.stages.evidence import EvidenceStage
 from stream.stages.features import extract_features
 from stream.stages.recheck import posts_to_rescore
 from stream.store.database import Store
-
-if TYPE_CHECKING:
-    from retrieval.evidence.verifier import Verifier
 
 _SECONDS_A_TURN, _SECONDS_AFTER_AN_OUTAGE = 3, 15
 
@@ -34,8 +30,8 @@ class EvidenceHandler(Handler):
 
     def __init__(self, settings: Settings, names: Names, pulse: Pulse, store: Store) -> None:
         super().__init__(settings, names, pulse)
-        self._store, self._index = store, knowledge.open_index(settings)
-        self._stage = EvidenceStage(store, self._index, self._load_verifier, settings.evidence_per_hour)
+        self._store, apart = store, partial(run_apart, settings, on_waiting=pulse.beat)
+        self._stage = evidence_stage(settings, store, knowledge.open_index(settings), apart)
         self._recheck: Iterator[list[Received]] | None = None
         self._requests_seen, self._not_before = -1, 0.0
         self._alerts, self._dead_letters, self._erased_at = (names(Topic.ALERTS), 0), names(Topic.DEAD_LETTERS), 0.0
@@ -85,7 +81,3 @@ class EvidenceHandler(Handler):
         self._publish([], list(bundles(Topic.FEATURED, lines, self._settings.batch_records)))
         self._recheck = recheck
         return True
-
-    def _load_verifier(self) -> "Verifier":
-        run_apart(self._settings, partial(knowledge.prepare_models, self._settings), self.pulse.beat)
-        return knowledge.load_verifier(self._settings, self._index)
