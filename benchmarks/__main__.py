@@ -8,8 +8,10 @@ import typer
 
 from benchmarks import embedded, evidence, search, streaming
 from benchmarks.disputes import disputed_threads
+from benchmarks.flags import Corpora
 from benchmarks.grouping import pairwise_grouping
 from benchmarks.images import recognition
+from benchmarks.papers import commands as papers
 from benchmarks.replies import reply_stance
 from benchmarks.report import print_figures
 from benchmarks.review import learning_from_review
@@ -19,7 +21,7 @@ from detectors.model import MANIFEST_FILE
 from stream.cli.train import Exclude
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-Corpora = Annotated[Path, typer.Option(envvar="CORPORA", exists=True, help="The corpora that the model card lists.")]
+app.add_typer(papers.app, name="paper")
 
 
 @app.command()

@@ -39,7 +39,6 @@ def agreement(traffic: Traffic) -> Figures:
 
 
 def _test_splits(data: Path) -> list[Example]:
-    constraint = corpora.table(data / "constraint" / "english_test_with_labels.csv")
     reddit = corpora.table(data / "goemotions" / "test.tsv", fieldnames=["text"], delimiter="\t")
     worthiness = corpora.table(data / "checkthat_worthiness" / "CT22_english_1B_claim_train.tsv", delimiter="\t")
     ordinary = {
@@ -49,6 +48,6 @@ def _test_splits(data: Path) -> list[Example]:
         "checkthat without a claim": [row["tweet_text"] for row in worthiness if row["class_label"] == "0"],
     }
     return [
-        *(Example(row["tweet"], row["label"] == "fake", "constraint") for row in constraint),
+        *corpora.constraint(data, corpora.CONSTRAINT_FILES[2:]),
         *(Example(text, False, source) for source, texts in ordinary.items() for text in texts),
     ]

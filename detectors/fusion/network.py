@@ -52,9 +52,15 @@ class FusionNetwork(nn.Module):
         """[posts, tokens] twice and raw cues [posts, 27] give the logit [posts], the propagation [posts] and
         what each cue above its typical value adds to the logit [posts, 27].
         """
+        return self.fuse(self.semantic(input_ids, attention_mask), cues)
+
+    def semantic(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         mask = attention_mask.unsqueeze(-1).to(states.dtype)
-        semantic = (states * mask).sum(1) / mask.sum(1)
+        pooled: Tensor = (states * mask).sum(1) / mask.sum(1)
+        return pooled
+
+    def fuse(self, semantic: Tensor, cues: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         scaled = self.scaler(cues)
         shared = torch.relu(self.from_semantic(semantic) + self.from_cues(scaled))
         # With the active units fixed, the logit is linear in the cues.

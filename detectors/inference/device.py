@@ -12,6 +12,10 @@ class Device(StrEnum):
     CPU_FP32 = "cpu-fp32"
     CUDA = "cuda"
 
+    @property
+    def torch_name(self) -> str:
+        return "cuda" if resolve_device(self) is Device.CUDA else "cpu"
+
 
 def resolve_device(wanted: Device) -> Device:
     if wanted not in (Device.AUTO, Device.CUDA):

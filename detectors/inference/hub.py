@@ -61,6 +61,12 @@ def load_pretrained(name: str, revision: str | None, max_tokens: int, kind: Any 
     return Pretrained(encoder, config.hidden_size, tokenizer, source)
 
 
+def encoder_layers(encoder: torch.nn.Module) -> torch.nn.ModuleList:
+    """The stack of transformer blocks, whatever the architecture calls it."""
+    stacks = [module for module in encoder.modules() if isinstance(module, torch.nn.ModuleList)]
+    return max(stacks, key=lambda stack: sum(parameter.numel() for parameter in stack.parameters()))
+
+
 def _download(name: str, revision: str | None) -> Path:
     try:
         return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))

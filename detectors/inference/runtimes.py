@@ -46,7 +46,7 @@ def open_runtime(name: str, load: Callable[[], Source], device: Device, threads:
     from detectors.inference.torch_runtime import TorchRuntime
 
     source = load()
-    return TorchRuntime(source.network, "cuda" if device is Device.CUDA else "cpu"), source.tokenizer
+    return TorchRuntime(source.network, device.torch_name), source.tokenizer
 
 
 def compiled(name: str, load: Callable[[], Source]) -> Path:

@@ -1,5 +1,6 @@
 """Saves a training run's state so that it can resume, without pickle."""
 
+from hashlib import blake2b
 from pathlib import Path
 
 import torch
@@ -18,6 +19,12 @@ class Position(BaseModel):
     step: int = 0
     best_error: float | None = None
     epochs_without_gain: int = 0
+
+
+def fingerprint_of(options: BaseModel, *examples: object) -> str:
+    """The examples must show all their content in their `repr`."""
+    settings = options.model_dump_json(exclude={"name", "false_alarm_limit"})
+    return blake2b(f"{settings}{examples!r}".encode()).hexdigest()
 
 
 def save_checkpoint(

@@ -1,6 +1,6 @@
 """Reads the public corpora behind the default model. docs/model-card.md gives their credit and layout.
 
-No test split is read.
+No test split is read unless it is named.
 """
 
 import csv
@@ -16,15 +16,16 @@ import orjson
 from detectors.first_tier.propagation import Audience
 from detectors.training.examples import Example
 
+CONSTRAINT_FILES = ("Constraint_Train.csv", "Constraint_Val.csv", "english_test_with_labels.csv")
 _WRITTEN = Path(__file__).with_name("written")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABOUT_HEALTH = re.compile("virus|vaccin|disease|cancer|infect|cure")
 _SENTENCES_A_TRANSCRIPT = 60
 
 
-def constraint(data: Path) -> Iterator[Example]:
-    for part in ("Train", "Val"):
-        for row in table(data / "constraint" / f"Constraint_{part}.csv"):
+def constraint(data: Path, files: Iterable[str] = CONSTRAINT_FILES[:2]) -> Iterator[Example]:
+    for name in files:
+        for row in table(data / "constraint" / name):
             yield Example(row["tweet"], row["label"] == "fake", "constraint")
 
 

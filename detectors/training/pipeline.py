@@ -25,8 +25,8 @@ from detectors.training import propagation
 from detectors.training.calibration import Logits, calibrate
 from detectors.training.data import TrainingData
 from detectors.training.examples import Example
-from detectors.training.fusion import CHECKPOINT_FILE, train_fusion
-from detectors.training.loop import OnStep
+from detectors.training.fusion import train_fusion
+from detectors.training.loop import CHECKPOINT_FILE, OnStep
 from detectors.training.options import TrainingOptions
 from detectors.training.screen import fit_screen
 

@@ -20,7 +20,8 @@ from detectors.training import loop
 from detectors.training.calibration import Logits, calibrate
 from detectors.training.data import user_data
 from detectors.training.examples import Example, text_key
-from detectors.training.fusion import CHECKPOINT_FILE, train_fusion
+from detectors.training.fusion import train_fusion
+from detectors.training.loop import CHECKPOINT_FILE
 from detectors.training.options import TrainingOptions
 from detectors.training.propagation import fit_propagation
 from detectors.training.screen import fit_screen

@@ -1,0 +1,39 @@
+"""`python -m benchmarks paper`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.flags import Corpora
+from benchmarks.report import print_figures
+from detectors.training.options import PAPER_ENCODER, TrainingOptions
+from stream.cli.train import Exclude
+from stream.logs import configure_logs
+
+app = typer.Typer(no_args_is_help=True, help="The papers' experiments. Each resumes from what is in --work.")
+Work = Annotated[Path, typer.Option(help="A folder for checkpoints.")]
+_DEFAULT_WORK = Path("build", "papers")
+
+
+@app.callback()
+def start() -> None:
+    configure_logs("info")
+
+
+@app.command()
+def fusion(
+    corpus: Annotated[str, typer.Argument(help="constraint, fnir or monkeypox")],
+    corpora: Corpora,
+    epochs: int = 3,
+    encoder: str = PAPER_ENCODER,
+    clean: Annotated[bool, typer.Option("--clean", help="Remove the marks that give a corpus's classes away.")] = False,
+    exclude: Exclude = None,
+    work: Work = _DEFAULT_WORK,
+) -> None:
+    """Classification, ablations, propagation, CPS, and transfer to the other two corpora."""
+    from benchmarks.papers.fusion import Corpus, fusion_paper
+    from detectors.training.default import excluded_keys
+
+    options, own = TrainingOptions(encoder=encoder, epochs=epochs), f"{corpus}-{Path(encoder).name}-{epochs}-{clean}"
+    print_figures(fusion_paper(corpora, Corpus(corpus), options, excluded_keys(exclude or []), work / own, clean=clean))
