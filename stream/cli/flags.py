@@ -10,9 +10,17 @@ from stream.logs import configure_logs, forward_library_logs
 from stream.records.fields import DateOrder
 from stream.settings import Settings, load_settings
 from stream.sources.columns import EVENTS
+from stream.sources.formats import Format
 from stream.sources.rows import ReadOptions
 
-Files = Annotated[list[Path], Argument(metavar="FILE...", help="JSON Lines or CSV with a text column.", readable=False)]
+Files = Annotated[
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="Tables, JSON, corpora or platform exports: files, folders, archives, or - for standard input.",
+        readable=False,
+    ),
+]
 ModelFlag = Annotated[Path | None, Option("--model", help="A folder written by `tocsin train`.")]
 DeviceFlag = Annotated[
     Device | None, Option("--device", help="Where the encoder runs. Default: a GPU if there is one.")
@@ -21,6 +29,15 @@ ThresholdFlag = Annotated[float | None, Option("--threshold", help="Flag from th
 JsonFlag = Annotated[bool, Option("--json", help="Print JSON.")]
 MapFlag = Annotated[
     list[str] | None, Option("--map", metavar="FIELD=COLUMN", help="Name a field's column, as in text=body.")
+]
+FormatFlag = Annotated[
+    Format | None,
+    Option(
+        "--format",
+        metavar="FORMAT",
+        case_sensitive=False,
+        help=f"One of {', '.join(Format)}. Default: recognised from the content.",
+    ),
 ]
 EncodingFlag = Annotated[str, Option("--encoding", help="The files' text encoding, such as cp1252 or utf-16.")]
 DateOrderFlag = Annotated[DateOrder | None, Option("--date-order", help="How to read a date such as 01/02/2024.")]
@@ -42,5 +59,7 @@ def start(**flags: Any) -> Settings:
     return settings
 
 
-def read_options(columns: list[str] | None, encoding: str, date_order: DateOrder | None) -> ReadOptions:
-    return ReadOptions(encoding, date_order, EVENTS.parse_map(columns or []))
+def read_options(
+    columns: list[str] | None, encoding: str, date_order: DateOrder | None, format: Format | None = None
+) -> ReadOptions:
+    return ReadOptions(encoding, date_order, EVENTS.parse_map(columns or []), format)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from stream.records.fields import DateOrder
+from stream.sources.formats import Format
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     date_order: DateOrder | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    format: Format | None = None
 
 
 class Row(NamedTuple):

@@ -1,0 +1,1 @@
+"""Turns the records of social platforms into events."""
