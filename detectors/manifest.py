@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from detectors.arrays import Floats, sigmoid
+from detectors.errors import ModelError
 
 
 class EncoderSource(BaseModel):
@@ -13,16 +14,26 @@ class EncoderSource(BaseModel):
     """On the Hugging Face hub, or a folder."""
     revision: str | None
     checksum: str
-    max_tokens: int
+    max_tokens: int = 0
+
+    def check_same(self, trained_on: "EncoderSource") -> None:
+        if self.checksum != trained_on.checksum:
+            raise ModelError(
+                f"the encoder {self.name} is not the one that this model was trained on; restore it or retrain"
+            )
 
 
 class Logistic(BaseModel):
     weights: list[float]
     bias: float
 
-    def probabilities(self, inputs: Floats) -> Floats:
+    def logits(self, inputs: Floats) -> Floats:
         """[posts, weights] to [posts]"""
-        return sigmoid(inputs @ np.array(self.weights) + self.bias)
+        logits: Floats = inputs @ np.array(self.weights) + self.bias
+        return logits
+
+    def probabilities(self, inputs: Floats) -> Floats:
+        return sigmoid(self.logits(inputs))
 
 
 class Calibration(BaseModel):

@@ -1,6 +1,8 @@
 """A trained model, as a folder of safetensors files and a manifest."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -21,6 +23,20 @@ PROPAGATION_FILE = "propagation.safetensors"
 FUSION_FILE = "fusion.safetensors"
 
 
+@contextmanager
+def reading_model(folder: Path, command: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelError(
+            f"cannot read {error.filename}: {error.strerror}; a model is a folder written by `{command}`"
+        ) from None
+    except (ValidationError, SafetensorError, KeyError) as error:
+        raise ModelError(
+            f"the model in {folder} is damaged, or from a newer Tocsin or not from `{command}`: {first_line(error)}"
+        ) from None
+
+
 @dataclass(frozen=True)
 class Model:
     folder: Path
@@ -32,7 +48,7 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
-        try:
+        with reading_model(folder, "tocsin train fusion"):
             files = {
                 name: (folder / name).read_bytes()
                 for name in (MANIFEST_FILE, SCREEN_FILE, PROPAGATION_FILE, FUSION_FILE)
@@ -40,12 +56,6 @@ class Model:
             manifest = Manifest.model_validate_json(files[MANIFEST_FILE])
             screen = Screen.from_tensors(load(files[SCREEN_FILE]))
             propagation = PropagationModel.from_tensors(load(files[PROPAGATION_FILE]))
-        except OSError as error:
-            raise ModelError(
-                f"cannot read {error.filename}: {error.strerror}; a model is a folder written by `tocsin train`"
-            ) from None
-        except (ValidationError, SafetensorError, KeyError) as error:
-            raise ModelError(f"the model in {folder} is damaged or from a newer Tocsin: {first_line(error)}") from None
         digest = blake2b(b"".join(files.values()), digest_size=4).hexdigest()
         return cls(folder, f"{manifest.name}-{digest}", manifest, screen, propagation)
 

@@ -4,6 +4,7 @@ from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING
 
+import structlog
 from cachetools import LRUCache
 
 from detectors.inference.memory import recall_or_compute
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from detectors.arrays import Floats
     from detectors.detector import Detector
     from detectors.pretrained.models import PublicModels
+    from detectors.training.views import EvidenceSource
     from retrieval.bank.matcher import Matcher
     from retrieval.evidence.verifier import Verifier
     from retrieval.sketches import Sketcher
@@ -52,6 +54,16 @@ def load_verifier(settings: Settings, index: Index) -> "Verifier":
     from retrieval.evidence.verifier import Verifier
 
     return Verifier(index, public_models(settings, settings.cores))
+
+
+def training_evidence(settings: Settings) -> "EvidenceSource":
+    from detectors.training.views import NO_EVIDENCE
+    from retrieval.evidence.brief import brief_evidence
+
+    if (index := open_index(settings)).live_generation() is None:
+        structlog.get_logger().warning("there is no index, so UEEI goes without evidence; see `tocsin index add`")
+        return NO_EVIDENCE
+    return brief_evidence(index, public_models(settings, settings.cores))
 
 
 def load_sketcher(settings: Settings, threads: int, detector: "Detector") -> "Sketcher":

@@ -1,15 +1,18 @@
 """`python -m benchmarks paper`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from benchmarks.flags import Corpora
 from benchmarks.report import print_figures
+from detectors.acim import design as acim_design
 from detectors.training.options import PAPER_ENCODER, TrainingOptions
+from detectors.ueei import design as ueei_design
 from stream.cli.train import Exclude
 from stream.logs import configure_logs
+from stream.settings import Settings
 
 app = typer.Typer(no_args_is_help=True, help="The papers' experiments. Each resumes from what is in --work.")
 Work = Annotated[Path, typer.Option(help="A folder for checkpoints.")]
@@ -37,3 +40,30 @@ def fusion(
 
     options, own = TrainingOptions(encoder=encoder, epochs=epochs), f"{corpus}-{Path(encoder).name}-{epochs}-{clean}"
     print_figures(fusion_paper(corpora, Corpus(corpus), options, excluded_keys(exclude or []), work / own, clean=clean))
+
+
+@app.command()
+def ueei(
+    corpus: Annotated[str, typer.Argument(help="politifact, gossipcop, weibo, pheme or pheme-events")],
+    corpora: Corpora,
+    without: Annotated[list[ueei_design.Part] | None, typer.Option()] = None,
+    work: Work = _DEFAULT_WORK,
+) -> None:
+    """UEEI beside TF-IDF. Evidence comes from the index in TOCSIN_HOME."""
+    from benchmarks.papers.ueei import Corpus, ueei_paper
+    from stream.knowledge import training_evidence
+
+    print_figures(ueei_paper(corpora, Corpus(corpus), without or [], training_evidence(Settings()), work))
+
+
+@app.command()
+def acim(
+    corpus: Annotated[Literal["mediaeval", "pheme"], typer.Argument()],
+    corpora: Corpora,
+    without: Annotated[list[acim_design.Part] | None, typer.Option()] = None,
+    work: Work = _DEFAULT_WORK,
+) -> None:
+    """ACIM beside TF-IDF."""
+    from benchmarks.papers.acim import acim_paper
+
+    print_figures(acim_paper(corpora, corpus, without or [], work))

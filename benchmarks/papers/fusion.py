@@ -66,9 +66,8 @@ def fusion_paper(
         return replace(encode(examples, pretrained.tokenizer, propensity, most_engagement), token_ids=token_ids)
 
     def baseline(examples: Sequence[Example]) -> Floats:
-        return tf_idf_logits(texts(train), [own.misinformation for own in train], texts(examples))
+        return tf_idf_logits([texts(train)], [own.misinformation for own in train], [texts(examples)])
 
-    work.mkdir(parents=True, exist_ok=True)
     fitted, chosen_on, held_out = map(encoded, parts[corpus])
     network = fine_tune(pretrained, fitted, chosen_on, options, Device.AUTO, work, lambda *_: None)
     semantic = _semantic(network, held_out)

@@ -2,24 +2,24 @@
 
 from collections.abc import Collection, Sequence
 from random import Random
-from typing import TypeVar
 
+from scipy.sparse import hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
-from sklearn.pipeline import make_pipeline, make_union
 
 from benchmarks.report import Figures
 from detectors.arrays import Floats
 from detectors.training.examples import Example, text_key
 
 SEED = 42
-ExampleT = TypeVar("ExampleT", bound=Example)
+Fields = Sequence[Sequence[str]]
+"""Each field's text for every post."""
 
 
 def stratified(
-    examples: Sequence[ExampleT], share: float, excluded: Collection[str] = ()
-) -> tuple[list[ExampleT], list[ExampleT]]:
+    examples: Sequence[Example], share: float, excluded: Collection[str] = ()
+) -> tuple[list[Example], list[Example]]:
     """The rest, and a random share of each class. Excluded texts fill the share first, and are never in the rest."""
     shuffled = sorted(Random(SEED).sample(examples, len(examples)), key=lambda own: text_key(own.text) not in excluded)
     rest, taken = [], []
@@ -42,13 +42,13 @@ def scores(name: str, examples: Sequence[Example], logits: Floats, shown: Sequen
     yield from ((f"{name}: {figure}", float(figures[figure])) for figure in shown)
 
 
-def tf_idf_logits(train: Sequence[str], labels: Sequence[bool], test: Sequence[str]) -> Floats:
-    """Logistic regression on words, pairs of words, and runs of characters, which Chinese needs."""
-    terms = make_union(
-        TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
-        TfidfVectorizer(analyzer="char", ngram_range=(1, 3), min_df=2, sublinear_tf=True),
-    )
-    logits: Floats = (
-        make_pipeline(terms, LogisticRegression(C=10, solver="liblinear")).fit(train, labels).decision_function(test)
-    )
+def tf_idf_logits(train: Fields, labels: Sequence[bool], test: Fields) -> Floats:
+    """Logistic regression on each field's words, pairs of words, and runs of characters, which Chinese needs."""
+    blocks = []
+    for fitted_on, tested_on in zip(train, test, strict=True):
+        for analyzer, sizes in (("word", (1, 2)), ("char", (1, 3))) if any(fitted_on) else ():
+            terms = TfidfVectorizer(analyzer=analyzer, ngram_range=sizes, min_df=2, sublinear_tf=True)
+            blocks.append((terms.fit_transform(fitted_on), terms.transform(tested_on)))
+    known, unknown = map(hstack, zip(*blocks, strict=True))
+    logits: Floats = LogisticRegression(C=10, solver="liblinear").fit(known, labels).decision_function(unknown)
     return logits

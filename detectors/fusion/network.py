@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from detectors.arrays import Floats
+from detectors.attention import mean_of
 from detectors.text.cues import Cues
 
 CUE_COUNT = len(Cues._fields)
@@ -55,10 +56,9 @@ class FusionNetwork(nn.Module):
         return self.fuse(self.semantic(input_ids, attention_mask), cues)
 
     def semantic(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        mask = attention_mask.unsqueeze(-1).to(states.dtype)
-        pooled: Tensor = (states * mask).sum(1) / mask.sum(1)
-        return pooled
+        return mean_of(
+            self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state, attention_mask
+        )
 
     def fuse(self, semantic: Tensor, cues: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         scaled = self.scaler(cues)

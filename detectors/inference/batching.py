@@ -1,7 +1,7 @@
 """Groups token sequences into batches, runs them, and restores their order."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +10,8 @@ from detectors.arrays import Array
 
 Batch = dict[str, Array]
 """A network's inputs by name, each with one row an item."""
+BatchOf = Callable[[list[int]], Batch]
+"""The batch of the items at these positions."""
 
 
 class Runtime(Protocol):
@@ -46,14 +48,25 @@ def collate(sequences: Sequence[Sequence[int]], pad_to: int = 1) -> Batch:
 
 def infer(runtime: Runtime, sequences: Sequence[Sequence[int]], extras: Mapping[str, Array]) -> list[Array]:
     """Each output of the network, with a row for each of one or more sequences. `extras` are its other inputs."""
-    plan = list(plan_batches([len(sequence) for sequence in sequences], runtime.token_budget, runtime.pad_to))
-    results = runtime.run(
-        collate([sequences[position] for position in positions], runtime.pad_to)
-        | {name: values[positions] for name, values in extras.items()}
-        for positions in plan
-    )
-    original_order = np.argsort(np.concatenate(plan))
+
+    def batch_of(positions: list[int]) -> Batch:
+        tokens = collate([sequences[position] for position in positions], runtime.pad_to)
+        return tokens | {name: values[positions] for name, values in extras.items()}
+
+    results, original_order = _run(runtime, list(map(len, sequences)), batch_of)
     return [np.concatenate(output)[original_order] for output in zip(*results, strict=True)]
+
+
+def infer_each(runtime: Runtime, lengths: Sequence[int], batch_of: BatchOf) -> list[tuple[Array, ...]]:
+    """Each item's outputs, for inputs that are not tokens or outputs whose shapes differ."""
+    results, original_order = _run(runtime, lengths, batch_of)
+    rows = [row for outputs in results for row in zip(*outputs, strict=True)]
+    return [rows[place] for place in original_order]
+
+
+def _run(runtime: Runtime, lengths: Sequence[int], batch_of: BatchOf) -> tuple[list[Sequence[Array]], Array]:
+    plan = list(plan_batches(lengths, runtime.token_budget, runtime.pad_to))
+    return runtime.run(map(batch_of, plan)), np.argsort(list(chain.from_iterable(plan)))
 
 
 def _padded(length: int, pad_to: int) -> int:

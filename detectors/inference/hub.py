@@ -1,5 +1,7 @@
 """Loads a pretrained encoder from the Hugging Face hub or a folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -31,6 +33,18 @@ class Pretrained:
 
 
 def load_pretrained(name: str, revision: str | None, max_tokens: int, kind: Any = transformers.AutoModel) -> Pretrained:
+    """An encoder of text."""
+    encoder, source = load_encoder(name, revision, kind)
+    with _loading(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(encoder.name_or_path).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(max_tokens)
+    return Pretrained(
+        encoder, encoder.config.hidden_size, tokenizer, source.model_copy(update={"max_tokens": max_tokens})
+    )
+
+
+def load_encoder(name: str, revision: str | None, kind: Any = transformers.AutoModel) -> tuple[Any, EncoderSource]:
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if Path(name).is_dir():
@@ -39,26 +53,28 @@ def load_pretrained(name: str, revision: str | None, max_tokens: int, kind: Any 
     else:
         folder = _download(name, revision)
         revision = folder.name
-    try:
+    with _loading(name):
         config = transformers.AutoConfig.from_pretrained(folder)
         # Dropping attention weights costs a sixth of CPU training time; the other dropouts remain.
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)
         encoder = kind.from_pretrained(folder, config=config, use_safetensors=True, dtype="float32")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer
-    except (OSError, ValueError) as error:
-        raise ModelError(f"cannot load the encoder {name}: {first_line(error)}") from None
     if kind is transformers.AutoModel:
         # Unused, and random where the checkpoint lacks it.
         encoder.pooler = None
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(max_tokens)
     checksum = blake2b(digest_size=16)
     for weights in sorted(folder.glob("model*.safetensors")):
         checksum.update(weights.read_bytes())
-    source = EncoderSource(name=name, revision=revision, checksum=checksum.hexdigest(), max_tokens=max_tokens)
-    return Pretrained(encoder, config.hidden_size, tokenizer, source)
+    return encoder, EncoderSource(name=name, revision=revision, checksum=checksum.hexdigest())
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot load the encoder {name}: {first_line(error)}") from None
 
 
 def encoder_layers(encoder: torch.nn.Module) -> torch.nn.ModuleList:

@@ -25,7 +25,7 @@ _SMOOTHING = 0.5
 _LARGEST_WEIGHT = 63
 
 
-def observe_ranges(network: nn.Module, prefix: str, batches: Iterable[Batch]) -> Ranges:
+def observe_ranges(network: nn.Module, prefix: str | tuple[str, ...], batches: Iterable[Batch]) -> Ranges:
     """Runs the network, and records the inputs of the linear layers whose names start with `prefix`."""
     ranges: Ranges = {}
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import structlog
 from tokenizers import Tokenizer
@@ -29,24 +30,38 @@ class Source:
     """A network in PyTorch, with what compiling it needs."""
 
     network: "Module"
-    tokenizer: Tokenizer
+    tokenizer: Tokenizer | None
     ranges: Callable[[], "Ranges"]
     example: Batch
 
 
 def open_runtime(name: str, load: Callable[[], Source], device: Device, threads: int) -> tuple[Runtime, Tokenizer]:
+    """For a network that reads tokens."""
+    load = cache(load)
+    runtime = open_network(name, load, device, threads)
+    if resolve_device(device) is Device.CPU:
+        return runtime, Tokenizer.from_file(str(compiled(name, load) / _TOKENIZER_FILE))
+    return runtime, cast(Tokenizer, load().tokenizer)
+
+
+def open_network(name: str, load: Callable[[], Source], device: Device, threads: int) -> Runtime:
     """`name` must change with the weights."""
-    device = resolve_device(device)
     # PyTorch is imported only where it is used: the int8 path starts in a fraction of the time without it.
-    if device is Device.CPU:
+    if resolve_device(device) is Device.CPU:
         from detectors.inference.onnx_runtime import OnnxRuntime
 
-        folder = compiled(name, load)
-        return OnnxRuntime(folder / _GRAPH_FILE, threads), Tokenizer.from_file(str(folder / _TOKENIZER_FILE))
+        return OnnxRuntime(compiled(name, load) / _GRAPH_FILE, threads)
     from detectors.inference.torch_runtime import TorchRuntime
 
-    source = load()
-    return TorchRuntime(source.network, device.torch_name), source.tokenizer
+    return TorchRuntime(load().network, device.torch_name)
+
+
+def prepare(name: str, load: Callable[[], Source], device: Device) -> None:
+    """Does now the downloading and compiling that could take minutes on first use."""
+    if resolve_device(device) is Device.CPU:
+        compiled(name, load)
+    else:
+        load()
 
 
 def compiled(name: str, load: Callable[[], Source]) -> Path:
@@ -55,7 +70,8 @@ def compiled(name: str, load: Callable[[], Source]) -> Path:
         from detectors.inference.int8 import export_int8
 
         source = load()
-        (folder / _TOKENIZER_FILE).write_text(source.tokenizer.to_str(), encoding="utf-8")
+        if source.tokenizer:
+            (folder / _TOKENIZER_FILE).write_text(source.tokenizer.to_str(), encoding="utf-8")
         export_int8(source.network, source.ranges(), source.example, folder / _GRAPH_FILE)
 
     return cached_folder(f"{name}-v{_COMPILER_VERSION}", build)

@@ -29,7 +29,7 @@ class TorchRuntime:
         return [[output.float().cpu().numpy() for output in outputs] for outputs in queued]
 
     def _queue(self, batch: Batch) -> Sequence[torch.Tensor]:
-        items, tokens = batch["input_ids"].shape
+        items, tokens = next(iter(batch.values())).shape[:2]
         while items == 1 or items * tokens <= self.token_budget:
             try:
                 outputs: Sequence[torch.Tensor] = self._network(**self._upload(batch))

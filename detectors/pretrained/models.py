@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 from functools import cached_property, partial
-from typing import NamedTuple
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 from tokenizers import Tokenizer
 
 from detectors.arrays import Floats
-from detectors.inference.batching import Runtime, infer
-from detectors.inference.device import Device, resolve_device
-from detectors.inference.runtimes import Source, compiled, open_runtime
+from detectors.inference.batching import Runtime, collate, infer, infer_each
+from detectors.inference.device import Device
+from detectors.inference.runtimes import Source, open_runtime, prepare
 
 Pair = tuple[str, str]
 EMBEDDING_SIZE = 384
@@ -21,28 +24,48 @@ ENTAILS, NEUTRAL, CONTRADICTS = range(3)
 _MOST_CHARACTERS = 2048
 
 
+class Output(StrEnum):
+    VECTOR = "vector"
+    STATES = "states"
+    PAIR_LOGITS = "logits"
+
+
+class Tokens(NamedTuple):
+    text: str
+    spans: list[tuple[int, int]]
+    """The characters of each token. Those of the tokens that mark the start and the end are empty."""
+    states: Floats
+
+
 class Checkpoint(NamedTuple):
     name: str
-    revision: str
+    revision: str | None
     max_tokens: int
-    pairs: bool
+    output: Output
     int8: bool = True
 
 
 # The bank stores this model's vectors, so another needs a migration.
-EMBEDDING = Checkpoint("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 128, False)
-RELEVANCE = Checkpoint("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 192, True)
+EMBEDDING = Checkpoint(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", 128, Output.VECTOR
+)
+RELEVANCE = Checkpoint(
+    "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 192, Output.PAIR_LOGITS
+)
 # In int8 this one saves only a third of its time, and tells refuted from supported less well.
 ENTAILMENT = Checkpoint(
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", 256, True, int8=False
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    256,
+    Output.PAIR_LOGITS,
+    int8=False,
 )
 
 
 class PublicModel:
     def __init__(self, checkpoint: Checkpoint, device: Device, threads: int) -> None:
         self._device, self._threads = device, threads
-        name, bits = checkpoint.name.partition("/")[2], 8 if checkpoint.int8 else 32
-        self._name = f"{name}-{checkpoint.revision[:8]}-{checkpoint.max_tokens}-{bits}"
+        self._name = f"{Path(checkpoint.name).name}-{blake2b(repr(checkpoint).encode(), digest_size=6).hexdigest()}"
         self._source = partial(_source, checkpoint)
 
     def __call__(self, inputs: Sequence[str] | Sequence[Pair]) -> Floats:
@@ -53,12 +76,15 @@ class PublicModel:
         ]
         return infer(runtime, [encoding.ids for encoding in tokenizer.encode_batch_fast(cut)], {})[0]
 
+    def states(self, texts: Sequence[str], most_tokens: int) -> list[Tokens]:
+        runtime, tokenizer = self._opened
+        encodings = tokenizer.encode_batch(texts)
+        ids, spans = ([_cut(getattr(own, part), most_tokens) for own in encodings] for part in ("ids", "offsets"))
+        rows = infer_each(runtime, list(map(len, ids)), lambda own: collate([ids[n] for n in own], runtime.pad_to))
+        return [Tokens(text, own, states[: len(own)]) for text, own, (states,) in zip(texts, spans, rows, strict=True)]
+
     def prepare(self) -> None:
-        """Does now what could take minutes on first use."""
-        if resolve_device(self._device) is Device.CPU:
-            compiled(self._name, self._source)
-        else:
-            _ = self._opened
+        prepare(self._name, self._source, self._device)
 
     @cached_property
     def _opened(self) -> tuple[Runtime, Tokenizer]:
@@ -88,8 +114,13 @@ class PublicModels:
         return np.asarray(log_softmax(self._entailment(pairs), axis=1)) if pairs else np.zeros((0, 3))
 
 
+def _cut(tokens: list[Any], most: int) -> list[Any]:
+    """The last marks the end, and stays."""
+    return [*tokens[:-1][: most - 1], tokens[-1]]
+
+
 def _source(checkpoint: Checkpoint) -> Source:
     from detectors.pretrained.networks import load_source
 
-    source = load_source(checkpoint.name, checkpoint.revision, checkpoint.max_tokens, pairs=checkpoint.pairs)
+    source = load_source(checkpoint)
     return source if checkpoint.int8 else replace(source, ranges=dict)

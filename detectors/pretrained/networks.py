@@ -9,19 +9,22 @@ from detectors.inference.batching import collate
 from detectors.inference.hub import load_pretrained
 from detectors.inference.int8 import observe_ranges
 from detectors.inference.runtimes import Source
+from detectors.pretrained.models import Checkpoint, Output
 from detectors.training.corpora import written_pairs
 
 _RANGE_SAMPLES = 48
 
 
-class _MeanPooled(nn.Module):
-    def __init__(self, model: nn.Module) -> None:
+class _Encoder(nn.Module):
+    def __init__(self, model: nn.Module, output: Output) -> None:
         super().__init__()
-        self.model = model
+        self.model, self._output = model, output
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor]:
-        """Unit vectors: [items, size]."""
+        """States [items, tokens, size], or unit vectors [items, size]."""
         states = self.model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        if self._output is Output.STATES:
+            return (states,)
         return (nn.functional.normalize((states * attention_mask[..., None]).sum(1), dim=-1),)
 
 
@@ -37,11 +40,12 @@ class _PairClassifier(nn.Module):
         return (self.model(input_ids=input_ids, attention_mask=attention_mask, token_type_ids=in_second_text).logits,)
 
 
-def load_source(name: str, revision: str, max_tokens: int, *, pairs: bool) -> Source:
+def load_source(checkpoint: Checkpoint) -> Source:
+    pairs = checkpoint.output is Output.PAIR_LOGITS
     kind = transformers.AutoModelForSequenceClassification if pairs else transformers.AutoModel
-    pretrained = load_pretrained(name, revision, max_tokens, kind)
+    pretrained = load_pretrained(checkpoint.name, checkpoint.revision, checkpoint.max_tokens, kind)
     tokenizer, model = pretrained.tokenizer, pretrained.encoder
-    network = _PairClassifier(model, tokenizer.encode("").ids[-1]) if pairs else _MeanPooled(model)
+    network = _PairClassifier(model, tokenizer.encode("").ids[-1]) if pairs else _Encoder(model, checkpoint.output)
     network.eval().requires_grad_(False)
     samples = [
         (tokenizer.encode(other, claim) if pairs else tokenizer.encode(f"{claim} {other}")).ids

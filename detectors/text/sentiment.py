@@ -27,6 +27,11 @@ def compound(text: str) -> float:
     return fmean(scores) if scores else 0.0
 
 
+def emotions() -> dict[str, float]:
+    """VADER's rating of each word that it lists, from -1 to 1."""
+    return {word: rating / 4 for word, rating in _vader().lexicon.items()}
+
+
 def valence(words: list[str]) -> float:
     """The mean rating of the words that VADER's lexicon lists, from -4 to 4, without its grammar rules."""
     ratings = _vader().lexicon

@@ -34,8 +34,8 @@ class Logits:
 
 def calibrate(validation: Logits, ordinary: Logits | None, false_alarm_limit: float) -> Calibration:
     """The threshold is the best for macro-F1, raised until no source in `ordinary` is flagged beyond the limit."""
-    first_tier = _fit(validation.values[:, :1], validation.labels)
-    second_tier = _fit(validation.values, validation.labels)
+    first_tier = fit_logistic(validation.values[:, :1], validation.labels)
+    second_tier = fit_logistic(validation.values, validation.labels)
     first, second = first_tier.probabilities(validation.values[:, :1]), second_tier.probabilities(validation.values)
     threshold = _best_for_f1(second, validation)
     caught = validation.labels & (second >= threshold)
@@ -53,7 +53,7 @@ def calibrate(validation: Logits, ordinary: Logits | None, false_alarm_limit: fl
     return Calibration(first_tier=first_tier, gate=round(gate, 4), second_tier=second_tier, threshold=threshold)
 
 
-def _fit(logits: Floats, labels: Array) -> Logistic:
+def fit_logistic(logits: Floats, labels: Array) -> Logistic:
     fitted = LogisticRegression().fit(logits, labels)
     return Logistic(weights=fitted.coef_[0].tolist(), bias=float(fitted.intercept_[0]))
 

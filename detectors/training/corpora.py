@@ -89,8 +89,8 @@ def _gossipcop(data: Path) -> Iterable[str]:
 
 
 def _politifact(data: Path) -> Iterable[str]:
-    stories = _json_members(data / "fakenewsnet" / "politifact_news_content.tar.xz", "/real/")
-    return [line for story in stories for line in _sentences(story["text"])[:_SENTENCES_A_TRANSCRIPT]]
+    stories = json_members(data / "fakenewsnet" / "politifact_news_content.tar.xz", "/real/")
+    return [line for _, story in stories for line in _sentences(story["text"])[:_SENTENCES_A_TRANSCRIPT]]
 
 
 def _wikipedia(data: Path) -> Iterable[str]:
@@ -99,8 +99,8 @@ def _wikipedia(data: Path) -> Iterable[str]:
 
 
 def _rumoureval_reddit(data: Path) -> Iterable[str]:
-    replies = _json_members(data / "rumoureval" / "rumoureval2019.tar.xz", "training-data/reddit-.*/replies/")
-    return [reply["data"].get("body", "") for reply in replies]
+    replies = json_members(data / "rumoureval" / "rumoureval2019.tar.xz", "training-data/reddit-.*/replies/")
+    return [reply["data"].get("body", "") for _, reply in replies]
 
 
 ORDINARY: dict[str, Callable[[Path], Iterable[str]]] = {
@@ -141,11 +141,11 @@ def lines(path: Path) -> list[str]:
         return [line.rstrip("\r\n") for line in file]
 
 
-def _json_members(archive: Path, pattern: str) -> Iterator[dict[str, Any]]:
+def json_members(archive: Path, pattern: str) -> Iterator[tuple[str, Any]]:
     with tarfile.open(archive) as members:
         for member in members:
             if re.search(pattern, member.name) and (file := members.extractfile(member)):
-                yield orjson.loads(file.read())
+                yield member.name, orjson.loads(file.read())
 
 
 def _sentences(text: str) -> list[str]:

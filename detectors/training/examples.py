@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from zlib import crc32
@@ -12,6 +12,7 @@ from detectors.text.features import TextFeatures, features_of
 
 _NOT_WORDING = re.compile(r"https?://\S+|_url_|@\w+")
 _NON_WORD = re.compile(r"\W")
+_PICTURES_HELD_OUT = 0.15
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Example:
     engagement: int | None = None
     audience: Audience = Audience()
     lang: str | None = None
+    comments: tuple[str, ...] = ()
+    pictures: tuple[bytes, ...] = ()
 
     @cached_property
     def features(self) -> TextFeatures:
@@ -38,12 +41,19 @@ def draw(example: Example) -> float:
     return crc32(text_key(example.text).encode()) / 2**32
 
 
-def split(examples: Sequence[Example], held_out_share: float) -> tuple[list[Example], list[Example]]:
+def split(
+    examples: Sequence[Example], held_out_share: float, number_of: Callable[[Example], float] = draw
+) -> tuple[list[Example], list[Example]]:
     """The examples to train on, and those held out."""
     sides: tuple[list[Example], list[Example]] = ([], [])
     for example in examples:
-        sides[draw(example) < held_out_share].append(example)
+        sides[number_of(example) < held_out_share].append(example)
     return sides
+
+
+def split_by_picture(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Holds out whole images. Posts share so few that a split by post would reward learning them by heart."""
+    return split(examples, _PICTURES_HELD_OUT, lambda example: crc32(example.pictures[0]) / 2**32)
 
 
 def distinct(examples: Iterable[Example], excluded_keys: Iterable[str] = ()) -> list[Example]:

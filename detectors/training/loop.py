@@ -47,6 +47,7 @@ def fit(course: Course, schedule: Schedule, checkpoint: Path, on_step: OnStep) -
     trained = {name: parameter for name, parameter in network.named_parameters() if id(parameter) in wanted}
     optimizer = torch.optim.AdamW([{"params": list(group)} for group, _ in course.rates], fused=True)
 
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     position, best = Position(fingerprint=course.fingerprint), _copy(trained)
     if checkpoint.exists():
         position, current, best = load_checkpoint(checkpoint, position.fingerprint, optimizer)

@@ -1,8 +1,15 @@
 """The choices that shape a training run."""
 
+from enum import StrEnum
+
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 
 PAPER_ENCODER = "distilbert/distilbert-base-uncased"
+
+
+class Preset(StrEnum):
+    SMALL = "small"
+    PAPER = "paper"
 
 
 class Schedule(BaseModel):

@@ -15,11 +15,21 @@ from retrieval.sentences import sentences_of
 from retrieval.terms import terms_of
 
 SENTENCES_SHOWN = 5
-_EMBEDDED, _READ = 90, 20
 # What shared words add to the cosine: for choosing what to read, and in the final order.
 _COVERAGE_TO_READ, _COVERAGE_IN_ORDER = 0.4, 0.2
 _SIMILARITY_IN_ORDER = 15
 _REMEMBERED_SENTENCES = 20_000
+
+
+class Effort(NamedTuple):
+    """How many sentences each model sees, for one statement."""
+
+    embedded: int = 90
+    read: int = 20
+    least_coverage: float = 0.0
+
+
+_THOROUGH = Effort()
 
 
 class Sentence(NamedTuple):
@@ -37,19 +47,22 @@ class Sentence(NamedTuple):
 
 
 class Selector:
-    def __init__(self, models: PublicModels) -> None:
-        self._models = models
+    def __init__(self, models: PublicModels, effort: Effort = _THOROUGH) -> None:
+        self._models, self._effort = models, effort
         self._remembered: LRUCache[bytes, Floats] = LRUCache(_REMEMBERED_SENTENCES)
 
     def __call__(
         self, statements: Sequence[Statement], found: Sequence[Sequence[Passage]], rarity: Mapping[str, float]
     ) -> list[list[Sentence]]:
         """The best for each statement, in order."""
-        pools = [_candidates(statement, own, rarity) for statement, own in zip(statements, found, strict=True)]
-        vectors = self._embed([*(own.text for own in statements), *(own.titled for pool in pools for own in pool)])
+        pools = [
+            _candidates(statement, own, rarity, self._effort) for statement, own in zip(statements, found, strict=True)
+        ]
+        asked = (statement.text for statement, pool in zip(statements, pools, strict=True) if pool)
+        vectors = self._embed([*asked, *(own.titled for pool in pools for own in pool)])
         pools = [
             heapq.nlargest(
-                _READ,
+                self._effort.read,
                 (own._replace(similarity=float(vectors[statement.text] @ vectors[own.titled])) for own in pool),
                 key=lambda own: own.similarity + _COVERAGE_TO_READ * own.coverage,
             )
@@ -72,7 +85,9 @@ def _merit(sentence: Sentence) -> float:
     return sentence.relevance + _SIMILARITY_IN_ORDER * (sentence.similarity + _COVERAGE_IN_ORDER * sentence.coverage)
 
 
-def _candidates(statement: Statement, passages: Sequence[Passage], rarity: Mapping[str, float]) -> list[Sentence]:
+def _candidates(
+    statement: Statement, passages: Sequence[Passage], rarity: Mapping[str, float], effort: Effort
+) -> list[Sentence]:
     known = {term: rarity[term] for term in statement.terms if term in rarity}
     # A term that the index lacks counts as the rarest that it has.
     weights = dict.fromkeys(statement.terms, max(known.values(), default=1.0)) | known
@@ -82,4 +97,5 @@ def _candidates(statement: Statement, passages: Sequence[Passage], rarity: Mappi
             present = set(terms_of(f"{passage.title} {text}"))
             coverage = sum(weight for term, weight in weights.items() if term in present) / total
             sentences.setdefault(text, Sentence(passage, text, coverage))
-    return heapq.nlargest(_EMBEDDED, sentences.values(), key=lambda own: own.coverage)
+    near = (own for own in sentences.values() if own.coverage >= effort.least_coverage)
+    return heapq.nlargest(effort.embedded, near, key=lambda own: own.coverage)

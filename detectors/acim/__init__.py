@@ -1,0 +1,1 @@
+"""ACIM: a post and its image, judged together under attention-level causal intervention."""

@@ -1,0 +1,1 @@
+"""UEEI: a post judged with its comments and with evidence."""
