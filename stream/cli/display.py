@@ -9,6 +9,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
+from stream.sources.folders import size_of
+
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]+")
 
 
@@ -38,5 +40,5 @@ def progress_bar(*, hidden: bool = False) -> Progress:
 
 
 def total_bytes(files: Iterable[Path]) -> int | None:
-    """The length of a progress bar over these files; None for pipes."""
-    return sum(file.stat().st_size for file in files if file.is_file()) or None
+    """The length of a progress bar over these files and folders; None for pipes."""
+    return sum(map(size_of, files)) or None

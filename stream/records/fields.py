@@ -2,12 +2,14 @@
 
 import re
 import warnings
+from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Annotated, Any
 
 from dateutil import parser as date_parser
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationInfo
 
 MAX_TEXT_CHARACTERS = 100_000
 # In UTF-8. PostgreSQL limits the size of a key.
@@ -19,11 +21,14 @@ _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,' \u00a0\u202f]\d{3})+|\d{1,3}(?:\.\d
 _POINT_OR_GROUP = re.compile(r"\d{1,3}\.\d{3}")
 _EXPONENT = re.compile(r"\d(?:\.\d+)?[eE]\+?\d\d?")
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?")
+_YEAR_LAST = re.compile(r"(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
 _YEAR_FIRST = re.compile(r"\d{4}\D|\d{8}")
 # dateutil reads "GMT+2" as POSIX does, two hours behind; people mean two ahead.
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[+-]\d)")
 # Smaller numbers are years, YYYYMMDD or spreadsheet day counts more often than times before March 1973.
 _SMALLEST_UNIX_TIME = 100_000_000
+# Two, so that a missing year, month or day shows up as a disagreement.
+_DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
 _ISO_OR_UNIX = TypeAdapter(datetime)
 
 
@@ -73,33 +78,47 @@ def _time(value: Any, info: ValidationInfo) -> Any:
         raise ValueError("too long to be a time")
     if _NUMBER.fullmatch(value) and abs(float(value)) < _SMALLEST_UNIX_TIME:
         if len(value) != len("YYYYMMDD"):
-            raise ValueError(f"the number {value} is not clearly a time; use ISO 8601")
+            raise ValueError(
+                f"the number {value} is not clearly a time; use ISO 8601, or a date format in a spreadsheet"
+            )
     else:
-        try:
+        # Twitter's spelling and the standard ones are read many times faster than by dateutil.
+        with suppress(ValueError):
+            if value[:1].isalpha():
+                return datetime.strptime(value, "%a %b %d %H:%M:%S %z %Y")
             return _ISO_OR_UNIX.validate_python(value)
-        except ValidationError:
-            pass
     return _spelt_time(value, info.context)
 
 
+def orders_allowed(value: str) -> set[DateOrder] | None:
+    """For a date in figures with the year last, the orders that would not give it a month past the twelfth."""
+    if not (date := _YEAR_LAST.match(value)):
+        return None
+    months = {DateOrder.MONTH_FIRST: date[1], DateOrder.DAY_FIRST: date[3]}
+    return {order for order, month in months.items() if int(month) <= 12}
+
+
+@lru_cache(maxsize=1024)
 def _spelt_time(value: str, order: DateOrder | None) -> datetime:
-    spelling = _ZONE_BEFORE_OFFSET.sub(" ", value)
-    day_first_choices = (True, False) if order is None else (order is DateOrder.DAY_FIRST,)
+    spelling, allowed = _ZONE_BEFORE_OFFSET.sub(" ", value), orders_allowed(value)
+    # dateutil would swap them without a word.
+    if order and allowed and order not in allowed:
+        raise ValueError(f"{value!r} is not {order}; give the right --date-order, or use ISO 8601")
+    day_first_choices = [own is DateOrder.DAY_FIRST for own in ([order] if order else allowed or DateOrder)]
     if _YEAR_FIRST.match(value):
-        day_first_choices = (False,)
+        day_first_choices = [False]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", date_parser.UnknownTimezoneWarning)
-            # Two defaults, so that a missing year, month or day shows up as a disagreement.
             readings = [
                 {date_parser.parse(spelling, default=default, dayfirst=day_first) for day_first in day_first_choices}
-                for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
+                for default in _DEFAULTS[: 1 if allowed else None]
             ]
     except date_parser.UnknownTimezoneWarning:
         raise ValueError(f"the zone in {value!r} is ambiguous; give an offset such as +02:00") from None
     except (ValueError, OverflowError):
         raise ValueError(f"{value!r} is not a time; use ISO 8601") from None
-    if readings[0] != readings[1]:
+    if readings[0] != readings[-1]:
         raise ValueError(f"{value!r} lacks a year, month or day")
     if len(readings[0]) > 1:
         raise ValueError(f"{value!r} may have the day or the month first; say which with --date-order")

@@ -43,16 +43,18 @@ _USUAL_FACT_CHECK_NAMES = {
     "publisher": "publisher fact_checker",
     "reviewed": "reviewed review_date date_published date",
 }
+_OF_AUTHOR = ("followers", "verified")
 _PROSE_FIELDS = ("text", "title")
 # How R, pandas, databases and spreadsheets write a value that they lack. In an id or a language it could be a real one.
 _MISSING = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N"}
+_MISSING |= {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 _MEASURED_FIELDS = {"followers", "verified", "reposts", "likes", "replies", "created_at", "edited_at"}
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 Columns = Mapping[str, list[int]]
 
 
-def _comparable(name: str) -> str:
+def comparable(name: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", name).casefold()
 
 
@@ -60,7 +62,7 @@ class Layout:
     """The fields of one kind of record. A table's header must name one of the `essential` ones."""
 
     def __init__(self, usual_names: Mapping[str, str], *essential: str) -> None:
-        self._usual = {field: list(map(_comparable, names.split())) for field, names in usual_names.items()}
+        self._usual = {field: list(map(comparable, names.split())) for field, names in usual_names.items()}
         self.essential = essential
 
     def parse_map(self, pairs: Sequence[str]) -> dict[str, str]:
@@ -78,12 +80,12 @@ class Layout:
         """For each field present, the positions of the columns with its likeliest name."""
         positions: dict[str, list[int]] = {}
         for position, name in enumerate(names):
-            positions.setdefault(_comparable(name), []).append(position)
+            positions.setdefault(comparable(name), []).append(position)
         positions.pop("", None)
-        taken = set(map(_comparable, chosen.values()))
+        taken = set(map(comparable, chosen.values()))
         found = {}
-        for field, usual in self._usual.items():
-            wanted = [_comparable(chosen[field])] if field in chosen else [name for name in usual if name not in taken]
+        unclaimed = {field: [name for name in usual if name not in taken] for field, usual in self._usual.items()}
+        for field, wanted in (unclaimed | {field: [comparable(name)] for field, name in chosen.items()}).items():
             if present := [name for name in wanted if name in positions]:
                 found[field] = positions[present[0]]
         return found
@@ -102,7 +104,8 @@ def named_values(values: Sequence[Any], columns: Columns) -> dict[str, Any]:
             value = value.strip() or None
             if field in _MEASURED_FIELDS and value in _MISSING:
                 value = None
-        if value is not None:
+        # NaN alone differs from itself.
+        if value is not None and value == value:
             fields[field] = value
     return fields
 
@@ -113,10 +116,24 @@ def event_fields(values: Sequence[Any], columns: Columns, kind: str = "post") ->
     fields |= {name: fields[name].lower() for name in ("kind", "decision") if isinstance(fields.get(name), str)}
     if fields["kind"] == "post" and "id" not in columns and "post_id" in fields:
         fields["id"] = fields.pop("post_id")
+    return _with_author(fields)
+
+
+def _with_author(fields: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(fields.get("author"), dict):
-        author = {"id": fields.pop("author", None)} | {
-            name: fields.pop(name, None) for name in ("followers", "verified")
-        }
+        author = {"id": fields.pop("author", None)} | {name: fields.pop(name, None) for name in _OF_AUTHOR}
         if any(value is not None for value in author.values()):
             fields["author"] = author
     return fields
+
+
+def remapped(event: dict[str, Any], record: Mapping[str, Any], chosen: Mapping[str, str]) -> dict[str, Any]:
+    """Applies `--map` to an event that was made from a record of a known shape. It can name the keys of either."""
+    if not chosen:
+        return event
+    offered = {**event, **record}
+    columns = {field: own for field, own in EVENTS.find(list(offered), chosen).items() if field in chosen}
+    kept = {field: value for field, value in event.items() if chosen.get(field) != ""}
+    if isinstance(author := kept.pop("author", None), dict):
+        kept |= {"author": author.get("id")} | {name: author.get(name) for name in _OF_AUTHOR if name not in chosen}
+    return _with_author(kept | named_values(list(offered.values()), columns))

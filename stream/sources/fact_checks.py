@@ -14,11 +14,13 @@ from retrieval.files import read_file
 from retrieval.records import FactCheck
 from stream.errors import SourceError
 from stream.sources.columns import FACT_CHECKS, named_values
+from stream.sources.conventions import Convention
 from stream.sources.lines import Lines
 from stream.sources.rows import ReadOptions, Row
-from stream.sources.table import read_table
+from stream.sources.tables.delimited import read_delimited
 
 _MAX_CHARACTERS = 400_000_000
+_TABLE = Convention(layout=FACT_CHECKS, shape=named_values)
 _CONTENT = re.compile(r"[^\s\ufeff]")
 _LINE_END = re.compile(r"[ \r]*\n")
 
@@ -58,7 +60,7 @@ def _records(options: ReadOptions, raw: io.BufferedReader) -> Iterator[tuple[str
         if (start := _CONTENT.search(text)) and start[0] in "{[":
             yield from _json_records(text)
         elif start:
-            for row in read_table(Lines(io.StringIO(text, newline="")), options.columns, FACT_CHECKS, named_values):
+            for row in read_delimited(Lines(io.StringIO(text, newline="")), [_TABLE], options.columns):
                 yield f"line {row.line}", row
     except json.JSONDecodeError as error:
         raise InputError(f"the JSON is cut short or malformed at line {error.lineno} ({error.msg})") from None

@@ -19,8 +19,8 @@ class Line(NamedTuple):
 
 
 class Lines:
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
+    def __init__(self, file: TextIO, longest: int = MAX_RECORD_CHARACTERS) -> None:
+        self._file, self._longest = file, longest
         self._number = 0
         self._returned: deque[Line] = deque()
 
@@ -30,11 +30,11 @@ class Lines:
     def __next__(self) -> Line:
         if self._returned:
             return self._returned.popleft()
-        rest = text = self._file.readline(MAX_RECORD_CHARACTERS + 2)
+        rest = text = self._file.readline(self._longest + 2)
         if not text:
             raise StopIteration
         self._number += 1
-        truncated = len(text.rstrip("\r\n")) > MAX_RECORD_CHARACTERS
+        truncated = len(text.rstrip("\r\n")) > self._longest
         while truncated and rest and not rest.endswith(("\n", "\r")):
             rest = self._file.readline(MAX_RECORD_CHARACTERS)
         # Files joined end to end keep a byte-order mark at the start of each part.

@@ -81,7 +81,7 @@ def test_a_lone_text_column_keeps_its_commas(read):
     [
         ("a,b\n1,2\n", "--map text=COLUMN"),
         ("text,Text\n1,2\n", "two columns"),
-        ('[{"text": "a"}]', "one JSON document"),
+        ('[{"text": "a"},\n{"text": ', "cut short or malformed at line 2"),
         (CLEAN.encode("utf-16"), "--encoding"),
     ],
 )

@@ -18,7 +18,7 @@ def events_of(record: Fields) -> list[Fields]:
     did, commit = record["did"], record["commit"]
     collection, operation = commit["collection"], commit["operation"]
     # A record's own createdAt is whatever its author's app chose to write.
-    uri, time = f"at://{did}/{collection}/{commit['rkey']}", record["time_us"] / 1e6
+    uri, time = f"at://{did}/{collection}/{commit['rkey']}", int(record["time_us"]) / 1e6
     if collection in ACTIONS and operation == "create":
         return [engagement(ACTIONS[collection], uri, commit["record"]["subject"]["uri"], time)]
     if collection != POSTS:

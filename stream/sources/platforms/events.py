@@ -21,7 +21,7 @@ def converter(platform: str) -> Callable[[Converter], Converter]:
             except KeyError as error:
                 raise InvalidEventError(f"not a whole {platform} record: it has no {error}") from None
             except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
-                raise InvalidEventError(f"not a {platform} record: {error}") from None
+                raise InvalidEventError(f"not a {platform} record: a value is of the wrong kind ({error})") from None
 
         return guarded
 
@@ -35,7 +35,7 @@ def present(**fields: Any) -> Fields:
 def author(author_id: Any, followers: Any, verified: Any = None, *, live: bool) -> Fields:
     """Only a live feed has the followers at posting time. A later count stays beside the author, unseen by models."""
     known, later = (followers, None) if live else (None, followers)
-    return present(author=present(id=author_id, followers=known, verified=verified) or None, followers=later)
+    return present(author=present(id=author_id, followers=known, verified=verified) or None, later_followers=later)
 
 
 def post_or_comment(content: Fields, parent_id: Any, thread_id: Any = None) -> Fields:

@@ -4,7 +4,7 @@ from cachetools import FIFOCache
 
 from stream.sources.platforms.events import Fields
 
-REMEMBERED_REPLIES = 200_000
+REMEMBERED_REPLIES = 100_000
 
 
 class Threads:
@@ -17,14 +17,14 @@ class Threads:
     def place(self, event: Fields) -> Fields:
         """Takes a converter's events in order."""
         own, target = str(event.get("id")), str(event.get("post_id"))
-        if event["kind"] == "delete" and own in self._post_of_reply:
+        if event.get("kind") == "delete" and own in self._post_of_reply:
             return event | {"post_id": self._post_of_reply[own]}
         if target in self._post_of_version:
             event = event | {"post_id": self._post_of_version[target]}
-        elif target in self._post_of_reply and event.get("parent_id") == event["post_id"]:
+        elif target in self._post_of_reply and event.get("parent_id") == event.get("post_id"):
             event = event | {"post_id": self._post_of_reply[target]}
-        if event["kind"] == "comment":
-            self._post_of_reply[own] = str(event["post_id"])
+        if event.get("kind") == "comment":
+            self._post_of_reply[own] = str(event.get("post_id"))
         elif "version_id" in event:
             self._post_of_version[str(event["version_id"])] = own
         return event

@@ -1,0 +1,1 @@
+"""Reads the research corpora in their published layouts."""
