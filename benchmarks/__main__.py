@@ -17,8 +17,8 @@ from benchmarks.report import print_figures
 from benchmarks.review import learning_from_review
 from benchmarks.stance import flagged_by_stance
 from benchmarks.traffic import Traffic
-from detectors.model import MANIFEST_FILE
-from stream.cli.train import Exclude
+from detectors.kinds import MANIFEST_FILE
+from stream.cli.rebuild import Exclude
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(papers.app, name="paper")

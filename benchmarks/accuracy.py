@@ -7,10 +7,11 @@ from pathlib import Path
 from benchmarks.report import Figures
 from benchmarks.traffic import Traffic
 from detectors.inference.device import Device
+from detectors.kinds import Kind
 from detectors.training import corpora
 from detectors.training.default import excluded_keys
 from detectors.training.examples import Example, distinct, text_key
-from stream.cli.evaluate import measure_by_source
+from stream.evaluation import load_candidate
 from stream.settings import Settings
 from stream.stages.detect import load_detector
 
@@ -22,8 +23,8 @@ def accuracy(data: Path, excluded: Sequence[Path]) -> Figures:
     keys = excluded_keys(excluded)
     partly_held_out = chain(corpora.monkeypox(data), corpora.antivax(data), corpora.ordinary(data, "health_news"))
     held_out = distinct(example for example in partly_held_out if text_key(example.text) in keys)
-    examples = [*_test_splits(data), *held_out]
-    for source, metrics in measure_by_source(load_detector(Settings()), examples).items():
+    examples = [*corpora.constraint(data, corpora.CONSTRAINT_FILES[2:]), *ordinary_test_posts(data), *held_out]
+    for source, metrics in load_candidate(Kind.FUSION, Settings()).by_source(examples).items():
         yield from ((f"{source}: {name}", value) for name in _SHOWN if (value := getattr(metrics, name)) is not None)
 
 
@@ -38,7 +39,7 @@ def agreement(traffic: Traffic) -> Figures:
     yield "int8 and fp32: same decision", sum(ours.flagged == theirs.flagged for ours, theirs in pairs) / len(pairs)
 
 
-def _test_splits(data: Path) -> list[Example]:
+def ordinary_test_posts(data: Path) -> list[Example]:
     reddit = corpora.table(data / "goemotions" / "test.tsv", fieldnames=["text"], delimiter="\t")
     worthiness = corpora.table(data / "checkthat_worthiness" / "CT22_english_1B_claim_train.tsv", delimiter="\t")
     ordinary = {
@@ -47,7 +48,4 @@ def _test_splits(data: Path) -> list[Example]:
         "tweeteval political": corpora.lines(data / "tweeteval" / "sentiment" / "test_text.txt"),
         "checkthat without a claim": [row["tweet_text"] for row in worthiness if row["class_label"] == "0"],
     }
-    return [
-        *corpora.constraint(data, corpora.CONSTRAINT_FILES[2:]),
-        *(Example(text, False, source) for source, texts in ordinary.items() for text in texts),
-    ]
+    return [Example(text, False, source) for source, texts in ordinary.items() for text in texts]

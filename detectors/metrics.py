@@ -20,8 +20,9 @@ class Metrics(BaseModel):
     posts: int
     not_judged: int
     flagged: float
-    second_tier: float
+    second_tier: float | None = None
     false_alarms: float | None = None
+    accuracy: float | None = None
     precision: float | None = None
     recall: float | None = None
     f1: float | None = None
@@ -31,17 +32,9 @@ class Metrics(BaseModel):
     propagation_spearman: float | None = None
 
 
-def measure(examples: Sequence[Example], judgements: Sequence[Judgement]) -> Metrics:
-    """A post that was not judged counts as not flagged."""
+def measure_probabilities(examples: Sequence[Example], probability: Floats, flagged: Array) -> Metrics:
     truth = np.array([example.misinformation for example in examples])
-    flagged = np.array([judgement.flagged for judgement in judgements])
-    probability = np.array([judgement.probability or 0.0 for judgement in judgements])
-    metrics = Metrics(
-        posts=len(examples),
-        not_judged=sum(judgement.probability is None for judgement in judgements),
-        flagged=float(flagged.mean()),
-        second_tier=float(np.mean([judgement.tier == SECOND_TIER for judgement in judgements])),
-    )
+    metrics = Metrics(posts=len(examples), not_judged=0, flagged=float(flagged.mean()))
     if not truth.all():
         metrics.false_alarms = float(flagged[~truth].mean())
     if truth.any():
@@ -49,9 +42,19 @@ def measure(examples: Sequence[Example], judgements: Sequence[Judgement]) -> Met
     if truth.any() and not truth.all():
         precision, _, f1, _ = precision_recall_fscore_support(truth, flagged, average="binary", zero_division=0)
         metrics.precision, metrics.f1 = float(precision), float(f1)
+        metrics.accuracy = float(np.mean(truth == flagged))
         metrics.macro_f1 = float(f1_score(truth, flagged, average="macro"))
         metrics.roc_auc = float(roc_auc_score(truth, probability))
         metrics.calibration_error = calibration_error(truth, probability)
+    return metrics
+
+
+def measure(examples: Sequence[Example], judgements: Sequence[Judgement]) -> Metrics:
+    """A post that was not judged counts as not flagged."""
+    probability = np.array([judgement.probability or 0.0 for judgement in judgements])
+    metrics = measure_probabilities(examples, probability, np.array([judgement.flagged for judgement in judgements]))
+    metrics.not_judged = sum(judgement.probability is None for judgement in judgements)
+    metrics.second_tier = float(np.mean([judgement.tier == SECOND_TIER for judgement in judgements]))
     spread = [
         (example.engagement, judgement.propagation)
         for example, judgement in zip(examples, judgements, strict=True)

@@ -14,10 +14,10 @@ from safetensors.numpy import load
 from detectors.errors import ModelError, first_line
 from detectors.first_tier.propagation import PropagationModel
 from detectors.first_tier.screen import Screen
+from detectors.kinds import MANIFEST_FILE
 from detectors.manifest import Manifest
 
 DEFAULT_MODEL = Path(__file__).with_name("default_model")
-MANIFEST_FILE = "model.json"
 SCREEN_FILE = "screen.safetensors"
 PROPAGATION_FILE = "propagation.safetensors"
 FUSION_FILE = "fusion.safetensors"

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from detectors.model import MANIFEST_FILE, reading_model
+from detectors.kinds import MANIFEST_FILE
+from detectors.model import reading_model
 
 WEIGHTS_FILE = "weights.safetensors"
 ManifestT = TypeVar("ManifestT", bound=BaseModel)

@@ -1,4 +1,4 @@
-"""Opens the index, the bank and their models as the settings say. Each import waits until it is needed."""
+"""Opens the index, the bank and the larger models as the settings say. Each import waits until it is needed."""
 
 from contextlib import closing
 from functools import cache
@@ -12,10 +12,12 @@ from retrieval.index.interface import Index
 from stream.settings import Settings
 
 if TYPE_CHECKING:
+    from detectors.acim.scorer import AcimScorer
     from detectors.arrays import Floats
     from detectors.detector import Detector
     from detectors.pretrained.models import PublicModels
     from detectors.training.views import EvidenceSource
+    from detectors.ueei.examiner import Examiner
     from retrieval.bank.matcher import Matcher
     from retrieval.evidence.verifier import Verifier
     from retrieval.sketches import Sketcher
@@ -54,6 +56,22 @@ def load_verifier(settings: Settings, index: Index) -> "Verifier":
     from retrieval.evidence.verifier import Verifier
 
     return Verifier(index, public_models(settings, settings.cores))
+
+
+def load_examiner(settings: Settings) -> "Examiner":
+    from detectors.ueei.examiner import DEFAULT_UEEI, Examiner
+
+    return Examiner(settings.ueei_model or DEFAULT_UEEI, settings.device, settings.cores)
+
+
+def prepare_examiner(settings: Settings) -> None:
+    load_examiner(settings).prepare()
+
+
+def load_acim(settings: Settings, threads: int) -> "AcimScorer":
+    from detectors.acim.scorer import DEFAULT_ACIM, AcimScorer
+
+    return AcimScorer(settings.acim_model or DEFAULT_ACIM, settings.device, threads)
 
 
 def training_evidence(settings: Settings) -> "EvidenceSource":

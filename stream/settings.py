@@ -9,6 +9,7 @@ import platformdirs
 import pydantic_settings
 from loky import cpu_count
 from pydantic import (
+    DirectoryPath,
     Field,
     FilePath,
     NonNegativeInt,
@@ -42,6 +43,8 @@ class Settings(BaseSettings):
     workers: PositiveInt | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    judge_images: bool = True
+    acim_model: DirectoryPath | None = None
     image_hosts: tuple[Annotated[str, Field(pattern=rf"^(https?://)?{_HOST}({_PORT})?$")], ...] = ()
 
     ranking_size: int = Field(default=20, ge=1, le=1000)
@@ -79,6 +82,9 @@ class Settings(BaseSettings):
     wikipedia_api: str = "https://en.wikipedia.org/w/api.php"
     wikipedia_contact: str | None = Field(default=None, pattern=r"^[^\r\n()]+$")
     evidence_per_hour: NonNegativeInt = 600
+    examine_threads: bool = True
+    examination_seconds: float = Field(default=600, ge=0)
+    ueei_model: DirectoryPath | None = None
     recheck_posts: NonNegativeInt = 100_000
 
     brokers: str | None = None

@@ -8,16 +8,19 @@ from uuid import uuid4
 import pytest
 from hypothesis import settings
 
+from detectors.acim.scorer import DEFAULT_ACIM, AcimScorer
 from detectors.detector import Detector
 from detectors.first_tier.propagation import Audience
 from detectors.inference.device import Device
 from detectors.model import DEFAULT_MODEL, Model
 from detectors.pretrained.models import PublicModels
 from detectors.text.features import features_of
+from detectors.ueei.examiner import DEFAULT_UEEI, Examiner
 from stream.settings import Settings
 from stream.store.database import open_store
 from stream.store.engines import live_location
 from tests.services import Services
+from tests.toy_corpus import WORDS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -65,21 +68,48 @@ def corpora():
     return Path(os.environ["CORPORA"])
 
 
+def tiny_model(factory, architecture, **shape):
+    """Untrained, and small enough to fine-tune in a second."""
+    import torch
+    import transformers
+
+    folder, vocabulary = factory.mktemp(architecture), ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
+    transformers.BertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(architecture, vocab_size=len(vocabulary), **shape)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return folder
+
+
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
-    """An untrained DistilBERT small enough to fine-tune in a second."""
-    import torch
-    from transformers import DistilBertConfig, DistilBertModel, DistilBertTokenizer
+    return tiny_model(tmp_path_factory, "distilbert", dim=32, n_layers=2, n_heads=2, hidden_dim=64)
 
-    from tests.toy_corpus import WORDS
 
-    folder = tmp_path_factory.mktemp("encoder")
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]
-    DistilBertTokenizer(vocab={word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    config = DistilBertConfig(vocab_size=len(vocabulary), dim=32, n_layers=2, n_heads=2, hidden_dim=64)
-    DistilBertModel(config).save_pretrained(folder)
-    return folder
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return tiny_model(
+        tmp_path_factory, "bert", hidden_size=32, num_hidden_layers=2, num_attention_heads=2, intermediate_size=64
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_swin(tmp_path_factory):
+    return tiny_model(tmp_path_factory, "swin", embed_dim=4, depths=[1] * 4, num_heads=[1] * 4)
+
+
+@pytest.fixture(scope="session")
+def examiner():
+    examiner = Examiner(DEFAULT_UEEI, Device.CPU, threads=1)
+    examiner.prepare()
+    return examiner
+
+
+@pytest.fixture(scope="session")
+def acim():
+    scorer = AcimScorer(DEFAULT_ACIM, Device.CPU, threads=1)
+    scorer.prepare()
+    return scorer
 
 
 @pytest.fixture(scope="session")

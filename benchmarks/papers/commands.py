@@ -10,7 +10,7 @@ from benchmarks.report import print_figures
 from detectors.acim import design as acim_design
 from detectors.training.options import PAPER_ENCODER, TrainingOptions
 from detectors.ueei import design as ueei_design
-from stream.cli.train import Exclude
+from stream.cli.rebuild import Exclude
 from stream.logs import configure_logs
 from stream.settings import Settings
 
@@ -67,3 +67,20 @@ def acim(
     from benchmarks.papers.acim import acim_paper
 
     print_figures(acim_paper(corpora, corpus, without or [], work))
+
+
+@app.command()
+def false_alarms(corpora: Corpora, exclude: Exclude = None) -> None:
+    """The shipped UEEI and ACIM models on ordinary posts, and on test splits."""
+    from benchmarks.papers import shipped
+    from detectors.training.default import excluded_keys
+
+    print_figures(shipped.false_alarms(corpora, excluded_keys(exclude or [])))
+
+
+@app.command()
+def speed(corpora: Corpora) -> None:
+    """The shipped UEEI and ACIM models beside their plain fp32 form."""
+    from benchmarks.papers.shipped import inference_speed
+
+    print_figures(inference_speed(corpora))

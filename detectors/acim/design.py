@@ -22,7 +22,6 @@ class Part(StrEnum):
 class AcimOptions(Schedule):
     """The defaults are the small preset. A batch's size counts images."""
 
-    name: str = "acim"
     encoder: str = EMBEDDING.name
     image_encoder: str = "microsoft/swin-tiny-patch4-window7-224"
     max_tokens: int = Field(default=64, ge=8, le=256)

@@ -36,7 +36,7 @@ def intervention_terms(intervention: Intervention, mask: Tensor | None = None) -
 
     log_original, log_counterfactual = (original + _TINY).log(), (counterfactual + _TINY).log()
     return Terms(
-        mask=mean(-mediator_mass.log()),
+        mask=mean(-(mediator_mass + _TINY).log()),
         invariance=mean((original * (log_original - log_counterfactual)).sum(-1)),
         # A softmax always has an L1 norm of one, so its entropy stands for sparsity.
         sparsity=mean(-(counterfactual * log_counterfactual).sum(-1)),

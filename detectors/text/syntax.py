@@ -1,6 +1,7 @@
 """spaCy's small English pipeline. PyPI does not carry it, so it comes from conda-forge."""
 
 import asyncio
+from functools import cache
 from pathlib import Path
 
 import spacy
@@ -14,6 +15,7 @@ _PIPELINE = "spacy-model-en_core_web_sm"
 _PIPELINE_VERSION = "3.8.0"
 
 
+@cache
 def spacy_pipeline(*, tagger_only: bool = True) -> spacy.language.Language:
     folder = cached_folder(f"{_PIPELINE}-{_PIPELINE_VERSION}", lambda draft: asyncio.run(_download(draft)))
     unused = ["parser", "senter", "ner", "lemmatizer"] if tagger_only else []

@@ -20,7 +20,6 @@ class Schedule(BaseModel):
     """Epochs without a better result on the validation posts before training stops."""
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 5e-5
-    false_alarm_limit: float = Field(default=0.005, gt=0, lt=1)
     seed: int = Field(default=42, ge=0, lt=2**31)
 
 
@@ -32,3 +31,4 @@ class TrainingOptions(Schedule):
     ordinary_posts: PositiveInt = 11_000
     """The most ordinary posts that the encoder trains on."""
     ignored_cues: tuple[str, ...] = ()
+    false_alarm_limit: float = Field(default=0.005, gt=0, lt=1)

@@ -13,34 +13,27 @@ from scipy.sparse import csr_array
 
 from detectors.arrays import Array, Floats
 from detectors.detector import obstacle
-from detectors.errors import TrainingError
 from detectors.first_tier.ngrams import ngram_counts
 from detectors.first_tier.propagation import PropagationModel
 from detectors.first_tier.screen import Screen
 from detectors.fusion.scorer import FusionScorer, cue_matrix
 from detectors.inference.device import Device, resolve_device
 from detectors.manifest import Logistic, Manifest
-from detectors.model import DEFAULT_MODEL, FUSION_FILE, MANIFEST_FILE, PROPAGATION_FILE, SCREEN_FILE, Model
+from detectors.model import DEFAULT_MODEL, FUSION_FILE, PROPAGATION_FILE, SCREEN_FILE, Model
 from detectors.training import propagation
 from detectors.training.calibration import Logits, calibrate
 from detectors.training.data import TrainingData
 from detectors.training.examples import Example
+from detectors.training.folder import check_classes, check_model_folder, finish_model
 from detectors.training.fusion import train_fusion
-from detectors.training.loop import CHECKPOINT_FILE, OnStep
+from detectors.training.loop import OnStep
 from detectors.training.options import TrainingOptions
 from detectors.training.screen import fit_screen
 
 log = structlog.get_logger()
 
-_FEWEST_TO_TRAIN, _FEWEST_TO_VALIDATE = 8, 2
 # Of the ordinary posts that the encoder trains on, the share chosen for fooling the first tier. The rest are random.
 _HARD_SHARE = 0.5
-
-
-def check_model_folder(out: Path) -> None:
-    """A folder with a checkpoint and no manifest is an interrupted run, and is resumed."""
-    if (out / MANIFEST_FILE).exists() or (out.exists() and not (out / CHECKPOINT_FILE).exists() and any(out.iterdir())):
-        raise TrainingError(f"{out} is not empty; choose another folder")
 
 
 def train_model(data: TrainingData, options: TrainingOptions, device: Device, out: Path, on_step: OnStep) -> None:
@@ -49,8 +42,7 @@ def train_model(data: TrainingData, options: TrainingOptions, device: Device, ou
     labelled, validation, ordinary, threshold_posts = map(
         _judgeable, (data.labelled, data.validation, data.ordinary, data.threshold_posts)
     )
-    _check_classes("training", [*labelled, *ordinary], _FEWEST_TO_TRAIN)
-    _check_classes("validation", validation, _FEWEST_TO_VALIDATE)
+    check_classes([*labelled, *ordinary], validation)
     out.mkdir(parents=True, exist_ok=True)
 
     log.info("fitting the first tier", labelled=len(labelled), ordinary=len(ordinary))
@@ -77,10 +69,7 @@ def train_model(data: TrainingData, options: TrainingOptions, device: Device, ou
     )
     _write_tensors(out / SCREEN_FILE, screen.tensors())
     _write_tensors(out / PROPAGATION_FILE, spread.tensors())
-    draft = out / f"{MANIFEST_FILE}.draft"
-    draft.write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    draft.replace(out / MANIFEST_FILE)
-    (out / CHECKPOINT_FILE).unlink()
+    finish_model(manifest, out)
 
 
 def _judgeable(examples: Sequence[Example]) -> list[Example]:
@@ -88,15 +77,6 @@ def _judgeable(examples: Sequence[Example]) -> list[Example]:
     if len(kept) < len(examples):
         log.info("left out posts that have no words or are not in English", left_out=len(examples) - len(kept))
     return kept
-
-
-def _check_classes(part: str, examples: Sequence[Example], fewest: int) -> None:
-    false = sum(example.misinformation for example in examples)
-    if min(false, len(examples) - false) < fewest:
-        raise TrainingError(
-            f"too few distinct posts for {part}: {false} are misinformation and {len(examples) - false} are not, "
-            f"and each side needs {fewest}"
-        )
 
 
 def _propagation(examples: Sequence[Example]) -> tuple[PropagationModel, Logistic]:

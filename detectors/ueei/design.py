@@ -1,9 +1,9 @@
 """The shape of a UEEI network, and how it is trained."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import BaseModel, Field, PositiveInt, StringConstraints
 
 from detectors.manifest import Logistic
 from detectors.pretrained.models import EMBEDDING
@@ -29,8 +29,8 @@ class Reading(BaseModel, frozen=True):
     viewpoint_similarity: float = 0.35
     english: bool = True
     """The lexicon and the parser are English, so other languages go without the two graphs."""
-    emotions: dict[str, float] | None = None
-    """Each word's emotion, from -1 to 1. None means VADER's."""
+    emotions: dict[Annotated[str, StringConstraints(to_lower=True)], Annotated[float, Field(ge=-1, le=1)]] | None = None
+    """Each word's emotion. None means VADER's."""
 
 
 class UeeiOptions(Schedule):

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from detectors.arrays import Array, Floats
 from detectors.inference.batching import Runtime, infer_each
 from detectors.inference.device import Device
-from detectors.inference.runtimes import Source, open_network, prepare
+from detectors.inference.runtimes import Source, open_network
 from detectors.model import reading_model
 from detectors.saved import WEIGHTS_FILE, load_manifest
 from detectors.ueei.design import Part, UeeiManifest
@@ -36,8 +36,8 @@ class Examiner:
         self._lengths = longest(self.manifest.options.reading)
 
     def prepare(self) -> None:
-        self._read.encoder.prepare()
-        prepare(self.id, self._source, self._device)
+        """Does now what could take minutes on first use."""
+        self([Thread("one")])
 
     def __call__(self, threads: Sequence[Thread]) -> list[Assessment]:
         return [assessment for own in chunked(threads, _THREADS_AT_ONCE) for assessment in self._assess(own)]

@@ -1,7 +1,6 @@
 """Gives each of the encoder's tokens its word's emotion and its head in the dependency tree."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,9 +9,9 @@ from detectors.arrays import Array, Floats
 from detectors.text.sentiment import emotions
 
 if TYPE_CHECKING:
-    from spacy.language import Language
     from spacy.tokens import Doc
 
+_UNUSED = ("tagger", "attribute_ruler", "lemmatizer", "ner")
 Span = tuple[int, int]
 
 
@@ -32,8 +31,11 @@ class Marker:
 
     def __call__(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Marks]:
         """`spans` are the characters of each text's tokens. What lies beyond them is not parsed."""
+        from detectors.text.syntax import spacy_pipeline
+
         read = (text[: max(end for _, end in own)] for text, own in zip(texts, spans, strict=True))
-        return [self._marks(parse, own) for parse, own in zip(self._parser.pipe(read), spans, strict=True)]
+        parses = spacy_pipeline(tagger_only=False).pipe(read, disable=_UNUSED)
+        return [self._marks(parse, own) for parse, own in zip(parses, spans, strict=True)]
 
     def _marks(self, parse: "Doc", spans: Sequence[Span]) -> Marks:
         marks, starts = unmarked(len(spans)), [word.idx for word in parse]
@@ -44,11 +46,3 @@ class Marker:
             marks.emotion[place] = self._lexicon.get(word.lower_, 0.0)
             marks.heads[place] = first.get(word.head.i, place) if first[word.i] == place else first[word.i]
         return marks
-
-    @cached_property
-    def _parser(self) -> "Language":
-        from detectors.text.syntax import spacy_pipeline
-
-        pipeline = spacy_pipeline(tagger_only=False)
-        pipeline.select_pipes(enable=["tok2vec", "parser"])
-        return pipeline

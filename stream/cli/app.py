@@ -12,6 +12,7 @@ from stream.cli import (
     doctor,
     evaluate,
     index,
+    rebuild,
     redrive,
     replay,
     schemas,
@@ -39,6 +40,7 @@ app.command()(schemas.schemas)
 app.add_typer(index.app, name="index")
 app.add_typer(claims.app, name="claims")
 app.add_typer(topics.app, name="topics")
+train.app.add_typer(rebuild.app)
 app.add_typer(train.app, name="train")
 
 

@@ -43,10 +43,12 @@ def doctor(replay: flags.ReplayFlag = None) -> None:
 
 def _model(settings: Settings, _: Names) -> str:
     from detectors.inference.device import resolve_device
+    from stream.knowledge import load_acim, load_examiner
     from stream.stages.detect import load_detector
 
     detector = load_detector(settings, threads=1)
-    return f"{detector.model.id} on {resolve_device(settings.device)}, threshold {detector.threshold}"
+    others = f"{load_examiner(settings).id} and {load_acim(settings, 1).id}"
+    return f"{detector.model.id} on {resolve_device(settings.device)}, threshold {detector.threshold}; {others}"
 
 
 def _store(settings: Settings, names: Names) -> str:

@@ -1,20 +1,24 @@
 """`tocsin evaluate`"""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import orjson
 import typer
 
+from detectors.kinds import Kind, kind_of
 from stream.cli import flags
 from stream.cli.display import print_rows, progress_bar
+from stream.settings import Settings
 
 if TYPE_CHECKING:
-    from detectors.detector import Detector
     from detectors.metrics import Metrics
     from detectors.training.examples import Example
+    from stream.evaluation import Candidate
 
-_BATCH_POSTS = 512
+MODEL_SETTINGS = {Kind.FUSION: "model", Kind.UEEI: "ueei_model", Kind.ACIM: "acim_model"}
 
 
 def evaluate(
@@ -23,48 +27,51 @@ def evaluate(
     ordinary: Annotated[
         bool, typer.Option("--ordinary", help="No post is misinformation: measure false alarms.")
     ] = False,
+    detector: Annotated[Kind | None, typer.Option(help="Default: the kind of --model, or else fusion.")] = None,
     columns: flags.MapFlag = None,
     encoding: flags.EncodingFlag = "utf-8",
     date_order: flags.DateOrderFlag = None,
+    format: flags.FormatFlag = None,
     model: flags.ModelFlag = None,
     threshold: flags.ThresholdFlag = None,
     device: flags.DeviceFlag = None,
     as_json: flags.JsonFlag = False,
 ) -> None:
     """Measure a model on labelled posts, file by file."""
+    from stream.evaluation import load_candidate
+    from stream.images.reader import ImageReader
     from stream.sources.labelled import read_examples
-    from stream.stages.detect import load_detector
 
-    settings = flags.start(model=model, threshold=threshold, device=device)
-    options = flags.read_options(columns, encoding, date_order)
-    examples = read_examples(files, options, misinformation or (), ordinary=ordinary)
-    detector = load_detector(settings)
-    results = measure_by_source(detector, examples)
+    kind = detector or (kind_of(model) if model else Kind.FUSION)
+    settings = flags.start(threshold=threshold, device=device, **{MODEL_SETTINGS[kind]: model})
+    options = flags.read_options(columns, encoding, date_order, format)
+    images = ImageReader(settings.image_hosts) if kind is Kind.ACIM else None
+    examples = read_examples(files, options, misinformation or (), ordinary=ordinary, images=images)
+    candidate = load_candidate(kind, settings)
+    results = _measured(candidate, examples)
     if as_json:
-        print(
-            orjson.dumps({"model": detector.model.id, "threshold": detector.threshold, "files": results}, vars).decode()
-        )
+        print(orjson.dumps({"model": candidate.id, "threshold": candidate.threshold, "files": results}, vars).decode())
     else:
-        print_metrics(results)
+        _print_metrics(results)
 
 
-def measure_by_source(detector: "Detector", examples: Sequence["Example"]) -> dict[str, "Metrics"]:
-    from detectors.metrics import measure
+def report_training(kind: Kind, settings: Settings, out: Path, validation: Sequence["Example"]) -> None:
+    from stream.evaluation import load_candidate
 
-    results = {}
+    setting = MODEL_SETTINGS[kind]
+    candidate = load_candidate(kind, settings.model_copy(update={setting: out, "threshold": None}))
+    print("On the validation posts, which also guided its training:")
+    _print_metrics(_measured(candidate, validation))
+    use = f"--model {out}" if kind is Kind.FUSION else f"TOCSIN_{setting.upper()}={out}"
+    print_rows([("Model", candidate.id), ("Threshold", f"{candidate.threshold}"), ("Use it with", use)])
+
+
+def _measured(candidate: "Candidate", examples: Sequence["Example"]) -> dict[str, "Metrics"]:
     with progress_bar() as bar:
-        task = bar.add_task("Scoring", total=len(examples))
-        for source in dict.fromkeys(example.source for example in examples):
-            own = [example for example in examples if example.source == source]
-            judgements = []
-            for batch in (own[start : start + _BATCH_POSTS] for start in range(0, len(own), _BATCH_POSTS)):
-                judgements += detector.judge([post.features for post in batch], [post.audience for post in batch])
-                bar.advance(task, len(batch))
-            results[source] = measure(own, judgements)
-    return results
+        return candidate.by_source(examples, partial(bar.advance, bar.add_task("Scoring", total=len(examples))))
 
 
-def print_metrics(results: dict[str, "Metrics"]) -> None:
+def _print_metrics(results: dict[str, "Metrics"]) -> None:
     for source, metrics in results.items():
         figures = [(name.replace("_", " "), value) for name, value in metrics if value is not None]
         rows = [(name, f"{value:,}" if isinstance(value, int) else f"{value:.4f}") for name, value in figures]

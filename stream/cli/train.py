@@ -1,14 +1,19 @@
-"""`tocsin train`"""
+"""`tocsin train`, on your own labels."""
 
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from detectors.training.options import TrainingOptions
+from detectors.kinds import Kind
+from detectors.training.options import Preset, TrainingOptions
 from stream.cli import flags
-from stream.cli.display import print_rows, progress_bar
+from stream.cli.display import progress_bar
+from stream.cli.evaluate import report_training
 from stream.errors import SettingsError, describe
 from stream.settings import Settings
 
@@ -17,13 +22,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Train a model.")
 
-_DEFAULTS = TrainingOptions()
-
+OptionsT = TypeVar("OptionsT", bound=BaseModel)
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the model, or that of an interrupted run.")]
-Corpora = Annotated[Path, typer.Argument(help="The folder of public corpora that the model card lists.")]
-Exclude = Annotated[
-    list[Path] | None, typer.Option(help="JSON Lines, or a folder of them, with test texts to keep out of training.")
-]
+Validation = Annotated[list[Path] | None, typer.Option(help="Labelled posts to validate on. Default: some of FILE.")]
+Encoder = Annotated[str | None, typer.Option(help="A Hugging Face model or a folder, in safetensors.")]
+Epochs = Annotated[int | None, typer.Option(help="At most this many.")]
+PresetFlag = Annotated[Preset, typer.Option(help="small suits two cores; paper needs a GPU.")]
 
 
 @app.command()
@@ -31,22 +35,21 @@ def fusion(
     files: flags.Files,
     out: Out,
     misinformation: flags.MisinformationFlag = None,
-    validation: Annotated[
-        list[Path] | None, typer.Option(help="Labelled posts to validate on. Default: a fifth.")
-    ] = None,
+    validation: Validation = None,
     ordinary: Annotated[list[Path] | None, typer.Option(help="Unlabelled ordinary posts to train on.")] = None,
     threshold_on: Annotated[
         list[Path] | None, typer.Option(help="Ordinary posts, not trained on, to hold to the false-alarm limit.")
     ] = None,
-    false_alarm_limit: float = _DEFAULTS.false_alarm_limit,
-    encoder: Annotated[str, typer.Option(help="A Hugging Face model or a folder, in safetensors.")] = _DEFAULTS.encoder,
-    epochs: Annotated[int, typer.Option(help="At most this many.")] = _DEFAULTS.epochs,
-    learning_rate: float = _DEFAULTS.learning_rate,
-    batch_size: int = _DEFAULTS.batch_size,
-    seed: int = _DEFAULTS.seed,
+    false_alarm_limit: float | None = None,
+    encoder: Encoder = None,
+    epochs: Epochs = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    seed: int | None = None,
     columns: flags.MapFlag = None,
     encoding: flags.EncodingFlag = "utf-8",
     date_order: flags.DateOrderFlag = None,
+    format: flags.FormatFlag = None,
     device: flags.DeviceFlag = None,
 ) -> None:
     """Train both tiers on your own labels. The same command resumes an interrupted run."""
@@ -54,87 +57,126 @@ def fusion(
     from stream.sources.labelled import read_examples
 
     settings = flags.start(device=device)
-    try:
-        options = TrainingOptions(
-            encoder=encoder,
-            epochs=epochs,
-            learning_rate=learning_rate,
-            batch_size=batch_size,
-            false_alarm_limit=false_alarm_limit,
-            seed=seed,
-        )
-    except ValidationError as error:
-        raise SettingsError(describe(error)) from None
-    reading, named = flags.read_options(columns, encoding, date_order), misinformation or ()
+    schedule = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size, "seed": seed}
+    options = _with(TrainingOptions(), encoder=encoder, false_alarm_limit=false_alarm_limit, **schedule)
+    reading, named = flags.read_options(columns, encoding, date_order, format), misinformation or ()
     data = user_data(
         read_examples(files, reading, named),
         read_examples(validation, reading, named) if validation else [],
         read_examples(ordinary, reading, ordinary=True) if ordinary else [],
         read_examples(threshold_on, reading, ordinary=True) if threshold_on else [],
     )
-    _train(data, options, settings, out)
+    train_both_tiers(data, options, settings, out)
 
 
 @app.command()
-def default(corpora: Corpora, out: Out, exclude: Exclude = None, device: flags.DeviceFlag = None) -> None:
-    """Rebuild the model that ships with Tocsin."""
-    from detectors.training.default import OPTIONS, default_data
+def ueei(
+    files: flags.Files,
+    out: Out,
+    misinformation: flags.MisinformationFlag = None,
+    validation: Validation = None,
+    preset: PresetFlag = Preset.SMALL,
+    encoder: Encoder = None,
+    english: Annotated[bool, typer.Option(help="Other languages go without the graphs and evidence.")] = True,
+    emotions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON: each word's emotion, from -1 to 1. Default: VADER's.")
+    ] = None,
+    epochs: Epochs = None,
+    learning_rate: float | None = None,
+    batch_size: int | None = None,
+    seed: int | None = None,
+    columns: flags.MapFlag = None,
+    encoding: flags.EncodingFlag = "utf-8",
+    date_order: flags.DateOrderFlag = None,
+    format: flags.FormatFlag = None,
+    device: flags.DeviceFlag = None,
+) -> None:
+    """Train UEEI on labelled posts with their comments, and with evidence from your index."""
+    from detectors.training.context_models import train_ueei
+    from detectors.training.views import NO_EVIDENCE
+    from detectors.ueei.design import PRESETS
+    from stream.knowledge import training_evidence
+    from stream.sources.labelled import read_examples
+
+    settings, options = flags.start(device=device), PRESETS[preset]
+    lexicon = _json(emotions) if emotions else None
+    frozen = _with(options.reading, encoder=encoder, english=english, emotions=lexicon)
+    options = _with(
+        options, reading=frozen, epochs=epochs, learning_rate=learning_rate, batch_size=batch_size, seed=seed
+    )
+    reading, named = flags.read_options(columns, encoding, date_order, format), misinformation or ()
+    train, held_out = (read_examples(own, reading, named) if own else [] for own in (files, validation))
+    evidence = training_evidence(settings) if english else NO_EVIDENCE
+    with steps_shown() as on_step:
+        held_out = train_ueei(train, held_out, options, evidence, settings.device, out, on_step)
+    report_training(Kind.UEEI, settings, out, held_out)
+
+
+@app.command()
+def acim(
+    files: flags.Files,
+    out: Out,
+    misinformation: flags.MisinformationFlag = None,
+    validation: Validation = None,
+    preset: PresetFlag = Preset.SMALL,
+    encoder: Encoder = None,
+    image_encoder: Annotated[str | None, typer.Option(help="A Swin for images of 224 pixels.")] = None,
+    tune_encoders: Annotated[bool | None, typer.Option(help="Train more of them than their CALM layers.")] = None,
+    epochs: Epochs = None,
+    learning_rate: float | None = None,
+    batch_size: Annotated[int | None, typer.Option(help="In images.")] = None,
+    seed: int | None = None,
+    columns: flags.MapFlag = None,
+    encoding: flags.EncodingFlag = "utf-8",
+    date_order: flags.DateOrderFlag = None,
+    format: flags.FormatFlag = None,
+    device: flags.DeviceFlag = None,
+) -> None:
+    """Train ACIM on labelled posts with images."""
+    from detectors.acim.design import PRESETS
+    from detectors.training.context_models import train_acim
+    from stream.images.reader import ImageReader
+    from stream.sources.labelled import read_examples
 
     settings = flags.start(device=device)
-    _train(default_data(corpora, exclude or []), OPTIONS, settings, out)
-
-
-@app.command()
-def lexicon(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")], exclude: Exclude = None) -> None:
-    """Rebuild the table of English words and adjectives, with spaCy's tagger."""
-    from detectors.training.default import rebuild_lexicon
-
-    flags.start()
-    rebuild_lexicon(corpora, exclude or [], out)
-
-
-@app.command()
-def verdict(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")], exclude: Exclude = None) -> None:
-    """Rebuild the calibration of verdicts."""
-    from detectors.training.default import excluded_keys
-    from retrieval.evidence.calibration import fit, read_claims
-    from stream.knowledge import public_models
-
-    settings = flags.start()
-    with progress_bar() as bar:
-        read = read_claims(corpora, excluded_keys(exclude or []), public_models(settings, settings.cores), bar.track)
-    out.write_text(fit(read).model_dump_json() + "\n")
-
-
-@app.command()
-def replies(corpora: Corpora, out: Annotated[Path, typer.Option(metavar="FILE")], exclude: Exclude = None) -> None:
-    """Rebuild the classifier of a reply's stance."""
-    from detectors.replies.labels import REPLY_STANCES
-    from detectors.training.default import excluded_keys
-    from detectors.training.replies import train_replies
-
-    flags.start()
-    model, f1 = train_replies(corpora, excluded_keys(exclude or []))
-    model.save(out)
-    print("F1 in cross-validation by event, which also set the stances' offsets:")
-    print_rows(
-        [(name, f"{score:.3f}") for name, score in zip((*REPLY_STANCES, "macro"), (*f1, f1.mean()), strict=True)]
+    schedule = {"epochs": epochs, "learning_rate": learning_rate, "batch_size": batch_size, "seed": seed}
+    options = _with(
+        PRESETS[preset], encoder=encoder, image_encoder=image_encoder, tune_encoders=tune_encoders, **schedule
     )
+    reading, images = flags.read_options(columns, encoding, date_order, format), ImageReader(settings.image_hosts)
+    train, held_out = (
+        read_examples(own, reading, misinformation or (), images=images) if own else [] for own in (files, validation)
+    )
+    with steps_shown() as on_step:
+        held_out = train_acim(train, held_out, options, settings.device, out, on_step)
+    report_training(Kind.ACIM, settings, out, held_out)
 
 
-def _train(data: "TrainingData", options: TrainingOptions, settings: Settings, out: Path) -> None:
+def train_both_tiers(data: "TrainingData", options: TrainingOptions, settings: Settings, out: Path) -> None:
     from detectors.training.pipeline import train_model
-    from stream.cli.evaluate import measure_by_source, print_metrics
-    from stream.stages.detect import load_detector
 
+    with steps_shown() as on_step:
+        train_model(data, options, settings.device, out, on_step)
+    report_training(Kind.FUSION, settings, out, [*data.validation, *data.threshold_posts])
+
+
+@contextmanager
+def steps_shown() -> Iterator[Callable[[int, int], None]]:
     with progress_bar() as bar:
         task = bar.add_task("Training", total=None)
-        train_model(
-            data, options, settings.device, out, lambda done, total: bar.update(task, completed=done, total=total)
-        )
-    detector = load_detector(settings.model_copy(update={"model": out, "threshold": None}))
-    print("On the validation posts, which also set the threshold:")
-    print_metrics(measure_by_source(detector, [*data.validation, *data.threshold_posts]))
-    print_rows(
-        [("Model", detector.model.id), ("Threshold", f"{detector.threshold}"), ("Use it with", f"--model {out}")]
-    )
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise SettingsError(f"{path} is not JSON: {error}") from None
+
+
+def _with(options: OptionsT, **given: Any) -> OptionsT:
+    """A flag left out is None."""
+    try:
+        return options.model_validate(vars(options) | {name: own for name, own in given.items() if own is not None})
+    except ValidationError as error:
+        raise SettingsError(describe(error)) from None

@@ -44,6 +44,8 @@ _SIGNALS: dict[Signal, ColumnElement[bool]] = {
     "burst": narratives.c.burst,
     "disputed": narratives.c.disputed_count > 0,
     "watched": narratives.c.watched_count > 0,
+    "image": narratives.c.suspect_image_count > 0,
+    "doubted": narratives.c.examination["doubted"].as_boolean(),
 }
 
 

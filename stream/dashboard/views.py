@@ -12,7 +12,7 @@ from retrieval.records import Finding, Match, Verdict
 from stream.ranking.alerts import alert_id
 from stream.ranking.priority import priority, priority_parts, signals
 from stream.ranking.velocity import velocity_at
-from stream.records.outputs import CpsComponents, PriorityParts, Signal
+from stream.records.outputs import CpsComponents, Examination, PriorityParts, Signal
 from stream.store.history import ReviewRow
 from stream.store.schema import NarrativeRow, PostRow, ResponseRow
 
@@ -76,6 +76,7 @@ class NarrativeDetail(NarrativeView):
     replies: dict[ReplyStance, int]
     matches: list[Match]
     finding: Finding | None
+    examination: Examination | None
     evidence_note: str | None
     spread: list[SpreadPoint]
 
@@ -89,6 +90,7 @@ class NarrativeDetail(NarrativeView):
             replies=row.stances or {},
             matches=row.matches or [],
             finding=row.finding,
+            examination=row.examination,
             evidence_note=evidence_note if row.alert_open and not row.finding else None,
             spread=spread,
         )
@@ -103,6 +105,7 @@ class PostView(BaseModel):
     probability: float | None
     flagged: bool
     disputed: bool
+    suspect_image: bool
     suspicious_words: list[str]
     """As the text spells them."""
     cps: float

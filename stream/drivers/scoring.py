@@ -7,12 +7,13 @@ from typing import NamedTuple
 from detectors.detector import Detector
 from retrieval.sketches import Sketcher
 from stream.images.reader import ImageReader
-from stream.knowledge import load_sketcher, load_tellers
+from stream.knowledge import load_acim, load_sketcher, load_tellers
 from stream.records.internal import Record
 from stream.settings import Settings
 from stream.stages.detect import Teller, detect, load_detector
 from stream.stages.features import extract_features
 from stream.stages.isolation import run_isolated
+from stream.stages.pictures import PictureJudge
 from stream.store.engines import Location
 
 GPU_BATCH_RECORDS = 2048
@@ -32,6 +33,16 @@ def load_model(settings: Settings, banks: Banks = Banks()) -> None:
     # The encoder is loaded now, and not within a batch, where a download would be taken for a record that hangs.
     _sketcher(settings)([""])
     _tellers(settings, banks)
+    if settings.acim_model:
+        # A wrong folder is an error, where a failed download is an outage.
+        load_acim(settings, 1)
+
+
+def load_every_model(settings: Settings) -> None:
+    """For a worker. A replay, which has no watchdog, fetches the model for images only if it meets one."""
+    load_model(settings)
+    if judge := _picture_judge(settings):
+        _ = judge.scorer
 
 
 def run_features(settings: Settings, records: Sequence[Record]) -> list[Record]:
@@ -40,7 +51,14 @@ def run_features(settings: Settings, records: Sequence[Record]) -> list[Record]:
 
 def run_detect(settings: Settings, banks: Banks, records: Sequence[Record]) -> list[Record]:
     tellers, sketcher = _tellers(settings, banks), _sketcher(settings)
-    stage = partial(detect, _detector(settings), matchers=tellers, bank_revision=banks.own, sketcher=sketcher)
+    stage = partial(
+        detect,
+        _detector(settings),
+        matchers=tellers,
+        bank_revision=banks.own,
+        sketcher=sketcher,
+        judge_pictures=_picture_judge(settings),
+    )
     return run_isolated("detect", stage, records)
 
 
@@ -55,7 +73,12 @@ def _tellers(settings: Settings, banks: Banks) -> list[Teller]:
 
 @cache
 def _images(settings: Settings) -> ImageReader:
-    return ImageReader(settings.image_hosts)
+    return ImageReader(settings.image_hosts, pictures=settings.judge_images)
+
+
+@cache
+def _picture_judge(settings: Settings) -> PictureJudge | None:
+    return PictureJudge(partial(load_acim, settings, 1)) if settings.judge_images else None
 
 
 @cache

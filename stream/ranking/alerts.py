@@ -6,7 +6,7 @@ from retrieval.records import Finding, Match
 from stream.ranking import budget
 from stream.ranking.policy import Policy
 from stream.ranking.priority import priority, priority_parts, signals
-from stream.records.outputs import AlertEvent, AlertStatus
+from stream.records.outputs import AlertEvent, AlertStatus, Examination
 from stream.store.ledger import Ledger
 from stream.store.schema import DEFERRED, NarrativeRow, narratives
 
@@ -109,6 +109,7 @@ def announce(ledger: Ledger, narrative: NarrativeRow, status: AlertStatus, time:
         reasons=[narrative.alert_cause, *narrative.reasons, *on_evidence],
         matches=[Match(**match) for match in narrative.matches or []],
         **(finding.model_dump(exclude={"reason"}) if finding else {}),
+        examination=Examination(**narrative.examination) if narrative.examination else None,
         model=narrative.model,
     )
     narrative.alert_position = ledger.record_alert(event)

@@ -4,6 +4,7 @@ from math import exp
 
 from sqlalchemy import ColumnElement
 
+from stream.ranking import examinations
 from stream.ranking.disputes import add_stances
 from stream.ranking.velocity import HOUR, faded, velocity_at, with_activity
 from stream.store.ledger import Ledger
@@ -39,6 +40,7 @@ def account(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: Post
         _rewind(ledger, narrative)
     _list_earliest(ledger, narrative, post, was_in=was_in, is_in=is_in)
     _cite(ledger, narrative, before, post, is_in=is_in)
+    examinations.account(ledger, narrative, before, post)
 
 
 def empty(narrative: NarrativeRow) -> None:
@@ -62,6 +64,7 @@ def _count(narrative: NarrativeRow, post: PostRow, change: int) -> None:
     narrative.flagged_count += change * post.flagged
     narrative.disputed_count += change * post.disputed
     narrative.watched_count += change * post.watched
+    narrative.suspect_image_count += change * post.suspect_image
     narrative.stances = add_stances(narrative.stances, post.stances, change)
     narrative.reach += change * post.reach
     narrative.probability_sum = round(narrative.probability_sum + change * (post.probability or 0.0), 6)

@@ -7,11 +7,13 @@ from stream.store.schema import NarrativeRow
 
 HALF_LIFE_SECONDS = 2 * 3600
 _DISPUTED_CONFIDENCE = 0.5
-_BOOSTS: dict[Signal, float] = {"burst": 1.25, "disputed": 1.25, "watched": 2.0}
+# Examinations wait on the evidence budget, so the order of the queue does not depend on them.
+_BOOSTS: dict[Signal, float] = {"burst": 1.25, "disputed": 1.25, "watched": 2.0, "image": 1.1, "doubted": 1.0}
 
 
 def signals(narrative: NarrativeRow) -> list[Signal]:
-    shown = (narrative.burst, narrative.disputed_count, narrative.watched_count)
+    doubted = narrative.examination and narrative.examination["doubted"]
+    shown = (narrative.burst, narrative.disputed_count, narrative.watched_count, narrative.suspect_image_count, doubted)
     return [signal for signal, present in zip(_BOOSTS, shown, strict=True) if present]
 
 

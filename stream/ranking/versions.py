@@ -29,6 +29,7 @@ def store_version(post: PostRow, scored: Scored) -> bool:
     # A post that is scored again comes without its images, and a host may fail the second time.
     earlier_images = post.images if post.edited_at == edited_at else None
     post.images = sorted({*(earlier_images or ()), *(scored.image_keys or ())}) or None
+    post.suspect_image = score.image.suspect if score.image else post.suspect_image and bool(earlier_images)
     post.text, post.edited_at, post.author_id = event.full_text, edited_at, author_id or post.author_id
     post.cps, post.probability, post.propagation = score.cps, score.probability, score.propagation
     post.cps_complexity, post.cps_emotion, post.cps_virality = vars(score.cps_components).values()

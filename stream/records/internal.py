@@ -72,6 +72,8 @@ class Images:
     keys: list[str] = field(default_factory=list)
     """Hashes of addresses and, after LOOK, perceptual hashes."""
     faults: list[str] = field(default_factory=list)
+    pictures: list[str] = field(default_factory=list)
+    """In base64."""
 
 
 @dataclass(frozen=True, slots=True)

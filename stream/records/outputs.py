@@ -11,7 +11,7 @@ from retrieval.records import Evidence, Match, Verdict
 
 AlertStatus = Literal["opened", "escalated", "updated", "merged", "retracted"]
 Decision = Literal["confirm", "dismiss"]
-Signal = Literal["burst", "disputed", "watched"]
+Signal = Literal["burst", "disputed", "watched", "image", "doubted"]
 ListName = Literal["cps", "cps_all", "priority"]
 
 
@@ -30,6 +30,14 @@ class CpsComponents(BaseModel):
     virality: float
 
 
+class ImageScore(BaseModel):
+    """ACIM's view of a post with its images. It flags nothing."""
+
+    probability: float
+    suspect: bool
+    model: str
+
+
 class Score(Output):
     """One for every post. A later score with the same id replaces it."""
 
@@ -44,6 +52,7 @@ class Score(Output):
     reasons: list[str]
     suspicious_words: list[str] = []
     matches: list[Match] = []
+    image: ImageScore | None = None
     image_faults: list[str] = []
     tier: int
     model: str
@@ -59,6 +68,32 @@ class PriorityParts(BaseModel):
     authors: int
     boost: float
     freshness: float
+
+
+class Viewpoint(BaseModel):
+    """A group of similar comments, by its most typical one."""
+
+    comment_id: str
+    text: str
+    share: float
+    weight: float
+
+
+class WeighedEvidence(Evidence):
+    weight: float
+
+
+class Examination(BaseModel):
+    """UEEI's view of the post with the most reach. Each list is in the order of the model's attention."""
+
+    post_id: str
+    probability: float
+    doubted: bool
+    comments: int
+    fragments: list[str]
+    viewpoints: list[Viewpoint]
+    evidence: list[WeighedEvidence]
+    model: str
 
 
 class AlertEvent(Output):
@@ -84,6 +119,7 @@ class AlertEvent(Output):
     evidence: list[Evidence] = []
     verdict: Verdict | None = None
     verdict_probability: float | None = None
+    examination: Examination | None = None
     model: str
 
 

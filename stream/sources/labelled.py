@@ -1,20 +1,31 @@
 """Reads labelled posts for training and evaluation."""
 
+from base64 import b64decode
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Any
 
+import structlog
+from more_itertools import chunked
 from pydantic import TypeAdapter, ValidationError
 
 from detectors.training.examples import Example
 from stream.errors import SourceError, describe
+from stream.images.reader import ImageReader
 from stream.records.fields import Count
-from stream.records.inputs import Post
+from stream.records.inputs import Comment, Post
 from stream.records.outputs import DeadLetter
 from stream.sources.files import Parsed, read_files
 from stream.sources.rows import ReadOptions
 from stream.stages.detect import audience_of
 
+log = structlog.get_logger()
+
+_POSTS_AT_ONCE = 256
 # 0, 1, true and false are left out: corpora disagree on which of them is the misinformation.
 _MISINFORMATION = frozenset(("fake", "misinformation", "misinfo", "misleading", "disinformation"))
 _SOUND = frozenset(("real", "genuine", "reliable", "accurate", "ordinary", "ok"))
@@ -22,13 +33,19 @@ _COUNTS = TypeAdapter(dict[str, Count])
 
 
 def read_examples(
-    paths: Sequence[Path], options: ReadOptions, misinformation_labels: Collection[str] = (), *, ordinary: bool = False
+    paths: Sequence[Path],
+    options: ReadOptions,
+    misinformation_labels: Collection[str] = (),
+    *,
+    ordinary: bool = False,
+    images: ImageReader | None = None,
 ) -> list[Example]:
-    """Every post with its label; with `ordinary`, labels are ignored and no post is misinformation.
+    """Every post with its label and comments; with `ordinary`, labels are ignored and no post is misinformation.
 
+    With `images`, only the posts that have a readable one.
     A bad record stops the read, because figures from part of a file would mislead.
     """
-    posts = []
+    posts, comments = [], defaultdict(list)
     for item in read_files(paths, options):
         if isinstance(item, DeadLetter):
             raise SourceError(f"{item.source} line {item.line}: {item.cause}")
@@ -36,10 +53,12 @@ def read_examples(
             if item.event.label is None and not ordinary:
                 raise SourceError(f"{_place(item)}: no label; name its column with --map label=COLUMN")
             posts.append((item, item.event))
+        elif isinstance(item.event, Comment):
+            comments[item.event.post_id].append(item.event)
     if not posts:
         raise SourceError(f"no posts in {', '.join(map(str, paths))}")
     positive = () if ordinary else _positive_labels((post.label for _, post in posts), misinformation_labels)
-    return [
+    examples = [
         Example(
             post.full_text,
             _spelling(post.label) in positive,
@@ -47,9 +66,32 @@ def read_examples(
             _engagement(item),
             audience_of(post),
             post.lang,
+            _oldest_first(comments.get(post.id or "", [])),
         )
         for item, post in posts
     ]
+    return _with_pictures(examples, [(post, item.folder) for item, post in posts], images) if images else examples
+
+
+def _oldest_first(comments: list[Comment]) -> tuple[str, ...]:
+    return tuple(
+        own.text for own in sorted(comments, key=lambda own: own.created_at.timestamp() if own.created_at else inf)
+    )
+
+
+def _with_pictures(examples: list[Example], posts: list[tuple[Post, str | None]], read: ImageReader) -> list[Example]:
+    images, decoded = [own for some in chunked(posts, _POSTS_AT_ONCE) for own in read(some)], cache(b64decode)
+    pictured = [
+        replace(example, pictures=tuple(map(decoded, own.pictures)))
+        for example, own in zip(examples, images, strict=True)
+        if own.pictures
+    ]
+    fault = next((fault for own in images for fault in own.faults), "Name their column with --map images=COLUMN.")
+    if not pictured:
+        raise SourceError(f"no post has a readable image. {fault}")
+    if len(pictured) < len(examples):
+        log.warning("left out posts without a readable image", left_out=len(examples) - len(pictured), first=fault)
+    return pictured
 
 
 def _positive_labels(labels: Iterable[Any], named: Collection[str]) -> Collection[str]:

@@ -17,6 +17,7 @@ from stream.records.internal import Featured, Received, Record, Scored
 from stream.records.outputs import CpsComponents, Score
 from stream.settings import Settings
 from stream.stages.fact_checks import with_fact_checks
+from stream.stages.pictures import PictureJudge
 from stream.stages.signatures import signatures_of
 
 
@@ -40,10 +41,13 @@ def detect(
     matchers: Sequence[Teller] = (),
     bank_revision: int = 0,
     sketcher: Sketcher | None = None,
+    judge_pictures: PictureJudge | None = None,
 ) -> list[Record]:
     """Without a sketcher, the scores are the same but cannot be grouped."""
     posts = [record for record in records if isinstance(record, Featured)]
     results = _score(detector, posts, matchers)
+    if judge_pictures:
+        judge_pictures(posts, [score for score, _ in results])
     flagged = [(post, check) for post, (score, check) in zip(posts, results, strict=True) if score.flagged]
     signatures = iter(signatures_of(flagged, sketcher) if sketcher else ())
     scored = (

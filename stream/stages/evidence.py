@@ -1,7 +1,8 @@
-"""The evidence stage. The store is its queue: the alerts that stand and have no verdict."""
+"""The evidence stage. The store is its queue: the alerts that stand and lack a verdict or a fresh examination."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING
 
 import structlog
@@ -14,6 +15,9 @@ from retrieval.records import Finding
 from stream.ranking import alerts, clock
 from stream.ranking.policy import flagging_match
 from stream.ranking.velocity import HOUR
+from stream.stages import examination
+from stream.stages.examination import Case, Examinations
+from stream.stages.isolation import each_or
 from stream.store import schema
 from stream.store.database import Store
 from stream.store.schema import NarrativeRow, WriterRow
@@ -30,36 +34,34 @@ _OVER_BUDGET = "No evidence yet: this hour's `evidence_per_hour` is spent."
 class EvidenceStage:
     """It holds the store's lock only to write results, so it never delays an alert."""
 
-    def __init__(self, store: Store, index: Index, load_verifier: Callable[[], "Verifier"], per_hour: int) -> None:
+    def __init__(
+        self,
+        store: Store,
+        index: Index,
+        load_verifier: Callable[[], "Verifier"],
+        per_hour: int,
+        examinations: Examinations | None = None,
+    ) -> None:
         self._store, self._index, self._verifier, self._per_hour = store, index, cache(load_verifier), per_hour
+        self._examinations = examinations
         self.note = schema.EVIDENCE_TO_COME
         """Why alerts without a verdict have none."""
         self.in_outage = False
         """The last round failed, and the next may take as long to."""
 
-    def run_round(self) -> bool:
-        """Gives the most urgent alerts their verdicts, in `updated` events. True if it gave any."""
-        writer, findings = self._store.writer(), {}
-        allowed = min(_ALERTS_A_ROUND, self._per_hour - _spent(writer))
-        self.in_outage = False
-        try:
-            if self._index.live_generation() is None:
-                raise NoIndexError
-            if allowed > 0 and (due := self._most_urgent(allowed)):
-                subjects = [_subject(narrative) for narrative in due]
-                findings = dict(zip((narrative.id for narrative in due), self._verify(subjects), strict=True))
-            self.note = schema.EVIDENCE_TO_COME if allowed > 0 else _OVER_BUDGET
-        except NoIndexError as error:
-            self.note = f"No evidence: {error}."
-        except (SearchError, ModelError, OSError) as error:
-            # Alerts reach people who should not see a server's address.
-            note = f"No evidence yet: {'the index' if isinstance(error, SearchError) else 'a model'} is not available."
-            if note != self.note:
-                log.warning("alerts go out without evidence for now", cause=str(error))
-            self.note, self.in_outage = note, True
-        if findings or self.note != writer.evidence_note:
-            self._record(findings)
-        return bool(findings)
+    def run_round(self, *, last: bool = False) -> bool:
+        """Gives the most urgent alerts their verdicts and examinations, in `updated` events. True if it gave any.
+
+        After the `last` event no more comments will come, so no examination waits for them.
+        """
+        writer, self.in_outage = self._store.writer(), False
+        findings = self._find(min(_ALERTS_A_ROUND, self._per_hour - _spent(writer)))
+        # Half the budget is kept for new alerts, however busy the threads of old ones are.
+        more = min(_ALERTS_A_ROUND, (self._per_hour + 1) // 2 - _spent(writer)) - len(findings)
+        cases = self._examine(findings, more, inf if last else clock.now(writer))
+        if findings or cases or self.note != writer.evidence_note:
+            self._record(findings, cases)
+        return bool(findings or cases)
 
     def waiting(self) -> int:
         with self._store.connection(writing=False) as connection:
@@ -71,30 +73,54 @@ class EvidenceStage:
         with self._store.connection(writing=False) as connection:
             return [NarrativeRow(*row) for row in connection.execute(waiting.order_by(*order).limit(count))]
 
-    def _verify(self, texts: Sequence[str]) -> list[Finding]:
-        verifier = self._verifier()
+    def _find(self, allowed: int) -> dict[str, Finding]:
+        findings = {}
         try:
-            return verifier.verify(texts)
-        except (SearchError, ModelError, OSError, MemoryError):
-            raise
-        # One claim that cannot be checked must not stay at the head of the queue.
-        except Exception as error:
-            if len(texts) > 1:
-                return [finding for text in texts for finding in self._verify([text])]
-            log.exception("a claim could not be checked")
-            return [Finding(verdict="not_enough_evidence", reason=f"It could not be checked: {first_line(error)}")]
+            if self._index.live_generation() is None:
+                raise NoIndexError
+            if allowed > 0 and (due := self._most_urgent(allowed)):
+                found = each_or("evidence", self._verifier().verify, list(map(_subject, due)), _unchecked)
+                findings = dict(zip((narrative.id for narrative in due), found, strict=True))
+            self.note = schema.EVIDENCE_TO_COME if allowed > 0 else _OVER_BUDGET
+        except NoIndexError as error:
+            self.note = f"No evidence: {error}."
+        except (SearchError, ModelError, OSError) as error:
+            # Alerts reach people who should not see a server's address.
+            note = f"No evidence yet: {'the index' if isinstance(error, SearchError) else 'a model'} is not available."
+            if note != self.note:
+                log.warning("alerts go out without evidence for now", cause=str(error))
+            self.note, self.in_outage = note, True
+        return findings
 
-    def _record(self, findings: dict[str, Finding]) -> None:
+    def _examine(self, findings: dict[str, Finding], more: int, now: float) -> list[Case]:
+        try:
+            return self._examinations(findings, more, now) if self._examinations else []
+        except (ModelError, OSError) as error:
+            log.warning("alerts go out without an examination for now", cause=str(error))
+            self.in_outage = True
+            return []
+
+    def _record(self, findings: dict[str, Finding], cases: Sequence[Case]) -> None:
         with self._store.transaction() as ledger:
-            writer = ledger.writer
-            writer.evidence_spent, writer.evidence_hour = _spent(writer) + len(findings), budget_hour(writer)
+            writer, changed = ledger.writer, []
+            spent = len(findings.keys() | {case.narrative.id for case in cases if case.examination})
+            writer.evidence_spent, writer.evidence_hour = _spent(writer) + spent, budget_hour(writer)
             writer.evidence_note = self.note
             for narrative_id, finding in findings.items():
                 narrative = ledger.narratives.get(narrative_id)
                 # It may have been retracted meanwhile, or checked by a worker that has just lost its turn.
                 if narrative.alert_open and narrative.finding is None:
-                    narrative.finding = finding.model_dump()
+                    narrative.finding, narrative.examination_due = finding.model_dump(), True
+                    changed.append(narrative_id)
+            changed += [case.narrative.id for case in cases if examination.record(ledger, case, clock.now(writer))]
+            for narrative in map(ledger.narratives.get, dict.fromkeys(changed)):
+                if narrative.alert_open:
                     alerts.announce(ledger, narrative, "updated", clock.now(writer))
+
+
+def _unchecked(_: str, error: Exception) -> Finding:
+    """One claim that cannot be checked must not stay at the head of the queue."""
+    return Finding(verdict="not_enough_evidence", reason=f"It could not be checked: {first_line(error)}")
 
 
 def budget_hour(writer: WriterRow) -> int:

@@ -1,4 +1,4 @@
-"""The features stage: cues, CPS and language for every post, and hashes of its images."""
+"""The features stage: cues, CPS and language for every post, and its images."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -17,7 +17,7 @@ def extract_features(records: Sequence[Record], read_images: ReadImages | None =
         if isinstance(record, Received) and isinstance(record.event, Post)
     }
     pictured = {place: (post, received.folder) for place, (received, post) in posts.items() if post.images}
-    images = dict(zip(pictured, read_images(list(pictured.values())), strict=True)) if read_images and pictured else {}
+    images = dict(zip(pictured, read_images(list(pictured.values())), strict=True)) if read_images else {}
     # Copies share their features within a batch only, so that no text outlives it.
     features, featured = cache(features_of), list(records)
     for place, (received, post) in posts.items():

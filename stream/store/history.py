@@ -14,6 +14,7 @@ alert_events = Table(
     Column("position", BigInteger, primary_key=True, autoincrement=False),
     Column("event", LargeBinary, nullable=False),
     Column("quoted_post", Text, index=True),
+    Column("examined_post", Text, index=True),
     Column("arrived_at", Double, nullable=False, index=True),
 )
 

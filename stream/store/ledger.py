@@ -120,6 +120,7 @@ class Ledger:
         self.rankings: dict[str, Ranking] = {}
         self.deleted_posts: list[str] = []
         """Their words are removed from alert events, after every other change."""
+        self.deleted_comments: set[tuple[str, str]] = set()
         self._alert_events: list[dict[str, Any]] = []
         self.erased_threads: list[str] = []
         """Posts whose responses are removed, after every other change."""
@@ -155,7 +156,7 @@ class Ledger:
             self.connection.execute(thread, [{"post": post_id} for post_id in self.erased_threads])
         if self._alert_events:
             self.connection.execute(insert(history.alert_events), self._alert_events)
-        journal.erase_claims(self.connection, self.deleted_posts)
+        journal.erase(self.connection, self.deleted_posts, self.deleted_comments)
         if self.rankings:
             latest = [{"list": name, "ranking": ranking.to_json()} for name, ranking in self.rankings.items()]
             self.connection.execute(upsert(history.rankings, self.connection.dialect.name), latest)

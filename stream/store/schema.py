@@ -79,6 +79,7 @@ class PostRow:
     reviewed: bool = False
     """It is in its narrative only because of a decision, on it or on one of its images."""
     images: list[str] | None = None
+    suspect_image: bool = False
 
 
 posts = Table(
@@ -118,6 +119,7 @@ posts = Table(
     Column("disputed", Boolean, nullable=False),
     Column("reviewed", Boolean, nullable=False),
     Column("images", JSON(none_as_null=True)),
+    Column("suspect_image", Boolean, nullable=False),
     Index("ix_posts_by_cps", "cps", "id", "created_at"),
 )
 
@@ -205,6 +207,11 @@ class NarrativeRow:
     decision: Decision | None = None
     decided_at: float | None = None
     decided_claim: str | None = None
+    suspect_image_count: int = 0
+    examination: dict[str, Any] | None = None
+    examined_at: float | None = None
+    examination_due: bool = False
+    """Its comments have changed since."""
 
     @property
     def post_ids(self) -> list[str]:
@@ -248,11 +255,17 @@ narratives = Table(
     Column("decision", Text),
     Column("decided_at", Double),
     Column("decided_claim", Text),
+    Column("suspect_image_count", BigInteger, nullable=False),
+    Column("examination", JSON(none_as_null=True)),
+    Column("examined_at", Double),
+    Column("examination_due", Boolean, nullable=False),
     Index("ix_narratives_by_standing", "standing", "id"),
 )
 AWAITS_EVIDENCE = narratives.c.alert_open & narratives.c.finding.is_(None)
+AWAITS_EXAMINATION = narratives.c.alert_open & narratives.c.examination_due
 DEFERRED = narratives.c.alert_deferred.is_(True)
 _index_where("ix_awaiting_evidence", AWAITS_EVIDENCE, *narratives.c["standing", "id"])
+_index_where("ix_awaiting_examination", AWAITS_EXAMINATION, *narratives.c["standing", "id"])
 _index_where("ix_deferred", DEFERRED, narratives.c.standing)
 
 

@@ -111,6 +111,16 @@ def fill_every_field(site, store, text, url):
     found = Evidence(title=text, section="", text=text, url=url, revised="2024-01-02T00:00:00Z", relevance=1)
     with store.transaction() as ledger:
         ledger.narratives.get("x").finding = Finding(verdict="refuted", reason=text, evidence=[found]).model_dump()
+        ledger.narratives.get("x").examination = {
+            "post_id": "p",
+            "probability": 0.9,
+            "doubted": True,
+            "comments": 2,
+            "fragments": [text],
+            "model": "m",
+            "viewpoints": [{"comment_id": "c", "text": text, "share": 0.5, "weight": 1}],
+            "evidence": [vars(found) | {"weight": 1}],
+        }
 
 
 def visit_every_view(site, page):
@@ -133,6 +143,7 @@ def test_hostile_text_stays_text_and_breaks_no_layout(site, store, page):
             "[...document.querySelectorAll('html, .scroll')].every(e => e.scrollWidth <= e.clientWidth)"
         )
     assert page.locator("#members .post-text").text_content() == HOSTILE
+    assert page.locator("#examination").text_content().count(HOSTILE) == 4
     assert (page.locator("#members mark").all_text_contents(), page.title()) == (["script"] * 2, "Tocsin")
 
 

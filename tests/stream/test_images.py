@@ -6,14 +6,20 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Event, Thread
+from types import SimpleNamespace
 
 import pytest
 
+from detectors.errors import ModelError
 from detectors.images.decoding import MAX_IMAGE_BYTES
 from stream.images.local import with_files_inline
 from stream.images.reader import ImageReader
 from stream.records.inputs import Post
+from stream.records.internal import Origin, Received
 from stream.settings import Settings
+from stream.stages.detect import detect
+from stream.stages.features import extract_features
+from stream.stages.pictures import PictureJudge
 from stream.stages.rank import Rank
 from tests.pictures import inline, picture, saved
 from tests.ranked import event, feedback, finish, post, run
@@ -153,7 +159,7 @@ def test_an_undo_or_a_delete_ends_the_tie(change, left):
     assert [(own.post_id, own.post_count) for own in run(records).last("priority")] == [(*left, 1)]
 
 
-@pytest.mark.usefixtures("detector")
+@pytest.mark.usefixtures("detector", "acim")
 def test_a_replay_reads_images_beside_its_file_and_a_bad_one_costs_no_score(tocsin):
     Path("data").mkdir()
     Path("data/a.png").write_bytes(PNG)
@@ -162,4 +168,28 @@ def test_a_replay_reads_images_beside_its_file_and_a_bad_one_costs_no_score(tocs
     records = [{"text": text, "images": own} for text, own in zip(FALSE_CLAIMS, images, strict=True)]
     summary = json.loads(tocsin("replay", write_lines(Path("data/in.jsonl"), records), "--out", "run", "--json").stdout)
     assert [len(score["image_faults"]) for score in read_lines(Path("run/scores.jsonl"))] == [0, 0, 1]
+    assert all(score["image"] for score in read_lines(Path("run/scores.jsonl")))
     assert (summary["flagged"], read_lines(Path("run/alerts.jsonl"))[0]["post_count"]) == (3, 3)
+
+
+def judged(scorer, detector, *images):
+    received = [Received(Post(text="hello", images=own), "p", 0, Origin("test", 1)) for own in images]
+    return detect(detector, extract_features(received, ImageReader(())), judge_pictures=PictureJudge(lambda: scorer))
+
+
+def test_a_suspect_image_is_a_signal_that_flags_nothing_and_outlasts_a_rescoring(acim, detector, monkeypatch):
+    monkeypatch.setattr(acim.manifest, "threshold", 0)
+    pictured, plain = judged(acim, detector, [inline(PNG)], None)
+    assert (pictured.score.image.suspect, pictured.score.flagged, plain.score.image) == (True, False, None)
+    flagged = post("a", claim="a", images=ORIGINAL)
+    flagged.score.image = pictured.score.image
+    assert [own.signals for own in run([flagged, post("a", claim="a")]).last("priority")] == [["image"]]
+    assert [own.signals for own in run([flagged, post("a", claim="a", edited_at=2e8)]).last("priority")] == [[]]
+
+
+def test_a_post_keeps_its_score_when_the_model_for_images_cannot_be_had(detector):
+    def prepare():
+        raise ModelError("cannot download")
+
+    (scored,) = judged(SimpleNamespace(prepare=prepare), detector, [inline(PNG)])
+    assert (scored.score.probability is None, "not available" in scored.score.image_faults[0]) == (False, True)

@@ -68,6 +68,18 @@ export function evidence({ finding, evidence_note: note }) {
   return [html("p", {}, badge(finding.verdict), html("span", { class: "muted" }, sure)), sentences];
 }
 
+export function examination({ examination: found }) {
+  if (!found) return html("p", { class: "muted" }, "An alert's leading post is examined once it has replies or evidence.");
+  const quote = (text, ...notes) => html("blockquote", {}, html("p", {}, words(text)), html("p", { class: "muted" }, dotted(...notes)));
+  const fragments = found.fragments.map((fragment) => html("mark", {}, words(fragment)));
+  return [
+    html("p", { class: "muted" }, dotted(`${percent(found.probability)} likely false or unverified`, counted(found.comments, "comment"))),
+    html("p", {}, dotted(...fragments)),
+    found.viewpoints.map((own) => quote(own.text, `like ${percent(own.share)} of replies`, `weight ${percent(own.weight)}`)),
+    found.evidence.slice(0, 1).map((own) => quote(own.text, link(own.url, words(own.title)), `weight ${percent(own.weight)}`)),
+  ];
+}
+
 export function member(post) {
   const judged = post.probability !== null && `${percent(post.probability)} likely`;
   const scores = dotted(judged, `CPS ${post.cps.toFixed(1)}: ${cpsParts(post)}`);

@@ -17,6 +17,8 @@ const LABELS = {
   burst: "Burst",
   disputed: "Disputed",
   watched: "Watched",
+  image: "Suspect image",
+  doubted: "Doubted",
   checked: "Fact-checked",
   refuted: "Refuted",
   supported: "Supported",

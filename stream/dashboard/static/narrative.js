@@ -102,6 +102,7 @@ export class NarrativePage {
     draw(byId("priority"), narrative, cards.priority);
     draw(byId("why"), { reasons, matches, signals }, cards.why);
     draw(byId("evidence"), { finding, evidence_note }, cards.evidence);
+    draw(byId("examination"), { examination: narrative.examination }, cards.examination);
     draw(byId("stances"), { replies, chosen: this.#stance }, (data) =>
       cards.stances(data, (stance) => {
         this.#stance = stance;

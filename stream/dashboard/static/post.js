@@ -17,7 +17,7 @@ export function markedText(post) {
 export function byline(post, ...more) {
   const original = /^https?:/i.test(post.url ?? "") && link(post.url, "Original");
   const parts = dotted(post.author_id && words(post.author_id), when(post.created_at), ...more, original);
-  return html("p", { class: "muted" }, post.disputed && [badge("disputed"), " "], parts);
+  return html("p", { class: "muted" }, post.disputed && [badge("disputed"), " "], post.suspect_image && [badge("image"), " "], parts);
 }
 
 export function cpsParts({ cps_components: parts }) {

@@ -50,7 +50,7 @@ class _Member:
             try:
                 self._executor.submit(os.getpid).result()
                 if self._with_model:
-                    self._executor.submit(scoring.load_model, self._settings).result()
+                    self._executor.submit(scoring.load_every_model, self._settings).result()
             except BrokenProcessPool:
                 raise TocsinError("a scoring process was killed as it started; try fewer --workers") from None
         return self._executor

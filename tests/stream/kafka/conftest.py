@@ -6,7 +6,7 @@ from tests.stream.kafka.deployment import Deployment
 
 
 @pytest.fixture
-def bare(services, monkeypatch, detector):
+def bare(services, monkeypatch, detector, acim, examiner):
     """Settings for topics and a store that do not exist yet."""
     variables = services.settings("kafka", "postgresql") | {"TOCSIN_TOPIC_PREFIX": f"t{uuid4().hex[:10]}"}
     for name, value in variables.items():

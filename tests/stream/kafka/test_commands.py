@@ -29,6 +29,7 @@ def test_a_replay_through_kafka_matches_the_embedded_one_and_stays_off_the_live_
     # Off with what depends on the order of arrival, which partitions do not keep.
     monkeypatch.setenv("TOCSIN_NARRATIVE_LIKENESS", "2")
     monkeypatch.setenv("TOCSIN_DISPUTE_AUTHORS", "50")
+    monkeypatch.setenv("TOCSIN_EXAMINE_THREADS", "false")
     posts = [{"text": example.text, "author": {"followers": 50}} for example in myth_pairs(None)]
     # The deleted post may or may not be scored, since its delete can overtake it.
     sample = [record for record in read_lines(SAMPLE) if record.get("id") != "towers-1"]

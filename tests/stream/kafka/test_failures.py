@@ -30,6 +30,12 @@ POST_IDS = {event["id"] for event in ALL if "kind" not in event}
 FLOODS = Counter(event["text"] for event in ALL if "author" in event)
 
 
+@pytest.fixture(autouse=True)
+def no_examinations(clean_settings, monkeypatch):
+    """They add events in which no count changes, and the audit takes such an event for a duplicate."""
+    monkeypatch.setenv("TOCSIN_EXAMINE_THREADS", "false")
+
+
 def under_way(live):
     """Sends most of the events, and returns the rest once scores are flowing."""
     live.send(ALL[:14_000])

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.pictures import inline, picture, saved
 from tests.samples import BRIDGE, BRIDGE_POSTS, FALSE_CLAIMS, PAGES, write_lines
 from tests.waiting import until
 
@@ -42,3 +43,13 @@ def test_alerts_flow_while_the_search_server_is_down_and_evidence_catches_up(liv
     services.up("elasticsearch")
     assert latest(live, status="updated", verdict="refuted")["evidence"][0]["title"] == "Garlic"
     services.down("elasticsearch")
+
+
+def test_workers_judge_images_and_examine_threads(live):
+    live.worker(examination_seconds=0).ready()
+    live.send([{"id": name, "text": FALSE_CLAIMS[1], "images": [inline(saved(picture(1)))]} for name in "abc"])
+    live.send([{"post_id": "b", "id": "c1", "text": "That is false."}], "comments")
+    examined = until(lambda: [own["examination"] for own in live.read("alerts") if own["examination"]])
+    assert (examined[0]["post_id"], examined[0]["viewpoints"][0]["text"]) == ("b", "That is false.")
+    live.drain()
+    assert {score["image"]["model"][:4] for score in live.read("scores")} == {"acim"}

@@ -10,6 +10,7 @@ down_revision = None
 
 TEXT = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 _MEMBER = sa.column("narrative_id").is_not(None)
+_UNEXAMINED = sa.column("alert_open", sa.Boolean) & sa.column("examination_due", sa.Boolean)
 _WAITING = sa.column("alert_open", sa.Boolean) & sa.column("finding").is_(None)
 
 
@@ -27,10 +28,12 @@ def upgrade() -> None:
         sa.Column("position", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("event", sa.LargeBinary(), nullable=False),
         sa.Column("quoted_post", TEXT, nullable=True),
+        sa.Column("examined_post", TEXT, nullable=True),
         sa.Column("arrived_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("position"),
     )
     op.create_index("ix_alert_events_arrived_at", "alert_events", ["arrived_at"])
+    op.create_index("ix_alert_events_examined_post", "alert_events", ["examined_post"])
     op.create_index("ix_alert_events_quoted_post", "alert_events", ["quoted_post"])
     op.create_table(
         "authorships",
@@ -121,8 +124,13 @@ def upgrade() -> None:
         sa.Column("decision", TEXT, nullable=True),
         sa.Column("decided_at", sa.Double(), nullable=True),
         sa.Column("decided_claim", TEXT, nullable=True),
+        sa.Column("suspect_image_count", sa.BigInteger(), nullable=False),
+        sa.Column("examination", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("examined_at", sa.Double(), nullable=True),
+        sa.Column("examination_due", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    _index_where("ix_awaiting_examination", "narratives", ["standing", "id"], _UNEXAMINED)
     _index_where("ix_awaiting_evidence", "narratives", ["standing", "id"], _WAITING)
     _index_where("ix_deferred", "narratives", ["standing"], _is("alert_deferred"))
     op.create_index("ix_narratives_active_at", "narratives", ["active_at"])
@@ -165,6 +173,7 @@ def upgrade() -> None:
         sa.Column("disputed", sa.Boolean(), nullable=False),
         sa.Column("reviewed", sa.Boolean(), nullable=False),
         sa.Column("images", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("suspect_image", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     _index_where("ix_disputed_by_cps", "posts", ["cps", "id"], _is("disputed"))
