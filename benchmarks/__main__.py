@@ -37,6 +37,14 @@ def scale(corpora: Corpora, posts: int = 1_000_000) -> None:
 
 
 @app.command()
+def reading(corpora: Corpora, posts: int = 10_000) -> None:
+    """Processor time to read a record of each format, beside that to score a post; memory at ten times the input."""
+    from benchmarks.reading import reading_costs
+
+    print_figures(reading_costs(corpora, posts))
+
+
+@app.command()
 def accuracy(corpora: Corpora, exclude: Exclude = None) -> None:
     """The default model on test splits and on the texts excluded from its training; int8 beside fp32."""
     from benchmarks.accuracy import accuracy, agreement

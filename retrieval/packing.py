@@ -39,6 +39,8 @@ _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
 }
 _ZIP = re.compile(rb"PK(?:\x03\x04|\x05\x06)")
 _TAR = re.compile(rb".{257}ustar(?:\x00|  \x00)", re.DOTALL)
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 _DAMAGE = (
     EOFError,
     OSError,
@@ -49,7 +51,7 @@ _DAMAGE = (
     zlib.error,
     zstd.ZstdError,
 )
-_HEAD_BYTES, _BUFFER_BYTES, _TRIAL_BYTES = 1 << 12, 1 << 16, 1 << 18
+_HEAD_BYTES, _BUFFER_BYTES = 1 << 12, 1 << 16
 
 Members = Iterator[tuple[str, io.BufferedReader]]
 
@@ -69,9 +71,7 @@ class Packed:
         self._raw, start = raw, raw.tell() if raw.seekable() else None
         compressed = self._open()
         if compressed and start is not None:
-            # A trial, so that a bomb is refused at the speed of decompression and not at that of parsing.
-            while self.position < _TRIAL_BYTES and self.content.read(_BUFFER_BYTES):
-                pass
+            self._try_out()
             raw.seek(start)
             self._open()
         self.head = self.content.peek()[:_HEAD_BYTES]
@@ -84,6 +84,12 @@ class Packed:
         self.content = self._decompressed(plain, "content")
         return self.content is not plain
 
+    def _try_out(self) -> None:
+        """Reads on while it looks like a bomb, which is then refused long before its records could be parsed."""
+        while self.content.read(_BUFFER_BYTES):
+            if self.position > 2 * _BUFFER_BYTES and self._bytes["content"] < MOST_EXPANSION * self.position:
+                return
+
     @property
     def position(self) -> int:
         """How many of the file's own bytes have been read."""
@@ -91,7 +97,12 @@ class Packed:
 
     @property
     def is_archive(self) -> bool:
-        return bool(_ZIP.match(self.head) or _TAR.match(self.head))
+        return bool(_ZIP.match(self.head) or _TAR.match(self.head)) and not self.is_workbook
+
+    @property
+    def is_workbook(self) -> bool:
+        """Most are zip files."""
+        return self.head.startswith(_OLD_EXCEL) or bool(self._zip and _WORKBOOK_MEMBERS & set(self._zip.namelist()))
 
     @cached_property
     def seekable(self) -> IO[bytes]:
@@ -105,7 +116,7 @@ class Packed:
         return copy
 
     @cached_property
-    def zip(self) -> zipfile.ZipFile | None:
+    def _zip(self) -> zipfile.ZipFile | None:
         if not _ZIP.match(self.head):
             return None
         file = self.seekable
@@ -117,7 +128,7 @@ class Packed:
     def members(self, wanted: Callable[[str], bool]) -> Members:
         """An archive's files, decompressed, without links. Each can be read until the next is asked for."""
         with _explaining_damage():
-            for name, file in _zip_members(self.zip, wanted) if self.zip else _tar_members(self.content, wanted):
+            for name, file in _zip_members(self._zip, wanted) if self._zip else _tar_members(self.content, wanted):
                 yield name, self._decompressed(self._metered(file, "members"), "members' content")
 
     def _decompressed(self, file: io.BufferedReader, layer: str) -> io.BufferedReader:

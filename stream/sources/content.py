@@ -17,15 +17,9 @@ from stream.sources.rows import NoPostsError, ReadOptions, Row, bounded
 from stream.sources.tables.delimited import DELIMITERS, read_delimited
 
 _CONTAINERS = (Format.CSV, Format.TSV, Format.EXCEL, Format.PARQUET, Format.JSON, Format.JSON_LINES, Format.TEXT)
-_PARQUET, _OLD_EXCEL = b"PAR1", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"}
 # An array, or an object whose first line goes on in the next. A title such as "[Draft]" is neither.
 _JSON_DOCUMENT = re.compile(r'\[\s*[{\[\]"]|\[\s*$|\{(?:[^\r\n]*[{\[])?[ \t]*[\r\n]|\{[^\r\n]*,\s*[\r\n]\s*"')
 _JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
-
-
-def is_workbook(packed: Packed) -> bool:
-    return packed.head.startswith(_OLD_EXCEL) or bool(packed.zip and _WORKBOOK_MEMBERS & set(packed.zip.namelist()))
 
 
 def read_content(packed: Packed, path: Path | None, exports: Exports, options: ReadOptions) -> Iterator[Row]:
@@ -55,9 +49,9 @@ def read_content(packed: Packed, path: Path | None, exports: Exports, options: R
 
 
 def _container(packed: Packed, path: Path | None, options: ReadOptions) -> Format:
-    if is_workbook(packed):
+    if packed.is_workbook:
         return Format.EXCEL
-    if packed.head.startswith(_PARQUET):
+    if packed.head.startswith(b"PAR1"):
         return Format.PARQUET
     start = packed.head.decode(options.encoding, "replace").removeprefix("\ufeff").lstrip()
     if "\0" in start[:8]:

@@ -6,7 +6,7 @@ from itertools import chain
 from stream.records.fields import DateOrder, orders_allowed
 from stream.sources.rows import Row
 
-ROWS_AHEAD, _CHARACTERS_AHEAD = 10_000, 8_000_000
+_ROWS_AHEAD, _CHARACTERS_AHEAD = 10_000, 8_000_000
 
 
 def with_date_order(rows: Iterator[Row]) -> Iterator[Row]:
@@ -16,7 +16,7 @@ def with_date_order(rows: Iterator[Row]) -> Iterator[Row]:
             yield row
             continue
         ahead, size = [row], 0
-        while len(ahead) < ROWS_AHEAD and size < _CHARACTERS_AHEAD and (following := next(rows, None)):
+        while len(ahead) < _ROWS_AHEAD and size < _CHARACTERS_AHEAD and (following := next(rows, None)):
             ahead.append(following)
             size += len(following.content)
         allowed = set(DateOrder).intersection(*filter(None, map(_orders, ahead)))

@@ -44,7 +44,7 @@ def read_files(
     """
     inputs = Inputs(options, on_bytes)
     for path, name in zip(paths, _source_names(paths), strict=True):
-        notices = Notices()
+        notices = Notices(options)
         for member, folder, row in inputs.rows(path):
             origin = Origin(_encodable(name + member + row.part), row.line)
             notices.take(row, origin)

@@ -12,7 +12,7 @@ from more_itertools import spy
 from retrieval.errors import InputError
 from retrieval.packing import Packed
 from stream.errors import SourceError
-from stream.sources.content import is_workbook, read_content
+from stream.sources.content import read_content
 from stream.sources.corpora.layouts import layouts_under
 from stream.sources.corpora.mediaeval import ALIASES, IMAGE_SUFFIXES
 from stream.sources.corpora.threads import KEY_FILES
@@ -53,7 +53,7 @@ class Inputs:
     ) -> Iterator[Found]:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as raw:
             packed, file = Packed(raw), path if path != STANDARD_INPUT and path.is_file() else None
-            if packed.is_archive and not is_workbook(packed):
+            if packed.is_archive:
                 if in_archive:
                     raise NoPostsError("it is an archive inside another; unpack the outer one")
                 folder = unpacked(packed, file)

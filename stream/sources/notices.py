@@ -8,7 +8,7 @@ from typing import NamedTuple
 import structlog
 
 from stream.records.internal import Origin
-from stream.sources.rows import Row
+from stream.sources.rows import ReadOptions, Row
 
 _MOST_REASONS = 20
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
@@ -27,7 +27,8 @@ def log_notice(notice: Notice) -> None:
 
 
 class Notices:
-    def __init__(self) -> None:
+    def __init__(self, options: ReadOptions) -> None:
+        self._options = options
         self._counts = Counter[str]()
         self._firsts: dict[str, tuple[Origin, bool]] = {}
 
@@ -36,8 +37,10 @@ class Notices:
             message = f"skipped: {row.skipped}"
             known = message in self._counts or len(self._counts) < _MOST_REASONS
             self._count(message if known else "skipped for other reasons", origin, skipped=True)
-        if row.date_order:
+        if row.date_order and not self._options.date_order:
             self._count(f"dates are read as {row.date_order}; --date-order overrides that", origin)
+        if row.fields.get("image_ids") and "images" not in row.fields:
+            self._count("no image folder beside the table has the images of these posts", origin)
         if isinstance(given := row.fields.get("id"), str) and _ROUNDED_ID.fullmatch(given):
             self._count("a spreadsheet has rounded these ids; posts that now share one are kept apart", origin)
 

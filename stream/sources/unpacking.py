@@ -15,7 +15,7 @@ _FOLDERS: dict[object, TemporaryDirectory[str]] = {}
 
 def unpacked(archive: Packed, path: Path | None) -> Path:
     """Each file is unpacked once. A pipe has no `path`."""
-    key = (path.resolve(), path.stat().st_ino, path.stat().st_ctime_ns, path.stat().st_size) if path else object()
+    key = (path.resolve(), path.stat().st_ctime_ns, path.stat().st_size) if path else object()
     if key not in _FOLDERS:
         folder = TemporaryDirectory(prefix="tocsin-")
         try:

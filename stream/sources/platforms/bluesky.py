@@ -47,4 +47,5 @@ def _language(tags: list[str]) -> str | None:
 def _images(did: str, embed: Fields) -> list[str]:
     # A quote with pictures has them one level down. The oldest blobs have `cid` in place of `ref`.
     blobs = (image["image"] for image in embed.get("media", embed).get("images", ()))
-    return [f"https://cdn.bsky.app/img/feed_fullsize/plain/{did}/{b.get('cid') or b['ref']['$link']}" for b in blobs]
+    cids = (blob.get("cid") or blob["ref"]["$link"] for blob in blobs)
+    return [f"https://cdn.bsky.app/img/feed_fullsize/plain/{did}/{cid}@jpeg" for cid in cids]

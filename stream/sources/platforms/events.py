@@ -20,7 +20,7 @@ def converter(platform: str) -> Callable[[Converter], Converter]:
                 return convert(record)
             except KeyError as error:
                 raise InvalidEventError(f"not a whole {platform} record: it has no {error}") from None
-            except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
+            except (AttributeError, IndexError, OverflowError, RecursionError, TypeError, ValueError) as error:
                 raise InvalidEventError(f"not a {platform} record: a value is of the wrong kind ({error})") from None
 
         return guarded

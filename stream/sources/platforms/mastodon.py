@@ -12,7 +12,8 @@ _PARAGRAPH_END = re.compile(r"</(?:p|blockquote|pre|h\d)>")
 
 def recognises(record: Fields) -> bool:
     is_status = "content" in record and isinstance(record.get("account"), dict) and "acct" in record["account"]
-    return is_status or record.keys() >= {"ancestors", "descendants"} or record.keys() >= {"stream", "event"}
+    is_frame = "event" in record and record.keys() <= {"stream", "event", "payload"}
+    return is_status or is_frame or record.keys() >= {"ancestors", "descendants"}
 
 
 @converter("Mastodon")

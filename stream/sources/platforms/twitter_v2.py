@@ -15,7 +15,8 @@ def recognises(record: Fields) -> bool:
     if isinstance(data, dict) and (data.keys() & _OF_A_TWEET or "delete" in data):
         return True
     is_response = ("data" in names and names & _OF_A_RESPONSE) or (isinstance(meta, dict) and "result_count" in meta)
-    return bool(is_response or not names.isdisjoint(_OF_A_TWEET) or (names >= _OF_COMPLIANCE and "kind" not in names))
+    is_compliance = names >= _OF_COMPLIANCE and names.isdisjoint(("kind", "text"))
+    return bool(is_response or is_compliance or names & _OF_A_TWEET)
 
 
 @converter("Twitter v2")
