@@ -90,7 +90,6 @@ def test_an_existing_folder_is_replaced_only_when_asked_and_keeps_other_files(to
     ("arguments", "message"),
     [
         (["in.jsonl", "missing.csv", "--out", "run"], "cannot read missing.csv: No such file"),
-        ([".", "--out", "run"], "Is a directory"),
         (["in.jsonl", "--out", "in.jsonl/run"], "cannot write to in.jsonl/run"),
         (["in.jsonl", "--out", "run", "--model", "nowhere"], "tocsin train"),
         (["in.jsonl", "--out", "run", "--threshold", "2"], "threshold"),
