@@ -1,8 +1,9 @@
 """Reads labelled posts for training and evaluation."""
 
+import re
 from base64 import b64decode
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from math import inf
@@ -29,6 +30,7 @@ _POSTS_AT_ONCE = 256
 # 0, 1, true and false are left out: corpora disagree on which of them is the misinformation.
 _MISINFORMATION = frozenset(("fake", "misinformation", "misinfo", "misleading", "disinformation"))
 _SOUND = frozenset(("real", "genuine", "reliable", "accurate", "ordinary", "ok"))
+_PART_OF_INPUT = re.compile(r"/.*|\[[^][]*]$")
 _COUNTS = TypeAdapter(dict[str, Count])
 
 
@@ -57,18 +59,18 @@ def read_examples(
             comments[item.event.post_id].append(item.event)
     if not posts:
         raise SourceError(f"no posts in {', '.join(map(str, paths))}")
-    positive = () if ordinary else _positive_labels((post.label for _, post in posts), misinformation_labels)
+    truth = [False] * len(posts) if ordinary else _truth(posts, set(map(_spelling, misinformation_labels)))
     examples = [
         Example(
             post.full_text,
-            _spelling(post.label) in positive,
-            item.origin.source,
+            misinformation,
+            _PART_OF_INPUT.sub("", item.origin.source),
             _engagement(item),
             audience_of(post),
             post.lang,
             _oldest_first(comments.get(post.id or "", [])),
         )
-        for item, post in posts
+        for (item, post), misinformation in zip(posts, truth, strict=True)
     ]
     return _with_pictures(examples, [(post, item.folder) for item, post in posts], images) if images else examples
 
@@ -94,17 +96,22 @@ def _with_pictures(examples: list[Example], posts: list[tuple[Post, str | None]]
     return pictured
 
 
-def _positive_labels(labels: Iterable[Any], named: Collection[str]) -> Collection[str]:
-    present = set(map(_spelling, labels))
-    listing = ", ".join(repr(label[:30]) for label in sorted(present)[:8])
-    if named:
-        positive = set(map(_spelling, named))
-        if not positive & present:
-            raise SourceError(f"no post has the label {', '.join(named)}; the labels are {listing}")
-        return positive
-    if not present <= _MISINFORMATION | _SOUND:
+def _truth(posts: Sequence[tuple[Parsed, Post]], named: set[str]) -> list[bool]:
+    """A known corpus's 0 and 1 arrive as `fake` and `real`, and keep that meaning beside files that differ."""
+    labels = [(_spelling(post.label), item.fields.get("label_as_written")) for item, post in posts]
+    open_labels = {label for label, written in labels if written is None}
+    listing = ", ".join(repr(label[:30]) for label in sorted({label for label, _ in labels})[:8])
+    settled = {
+        _spelling(own)
+        for label, written in labels
+        if written is not None and label == "fake"
+        for own in (label, written)
+    }
+    if named and not named & (open_labels | settled):
+        raise SourceError(f"no post has the label {', '.join(sorted(named))}; the labels are {listing}")
+    if not named and not open_labels <= _MISINFORMATION | _SOUND:
         raise SourceError(f"the labels are {listing}; say which marks misinformation with --misinformation LABEL")
-    return _MISINFORMATION
+    return [label in (named if named and written is None else _MISINFORMATION) for label, written in labels]
 
 
 def _spelling(label: Any) -> str:
