@@ -15,6 +15,9 @@ from stream.records.outputs import ListName, RankedNarrative, RankedPost, Rankin
 from stream.store.ledger import Ledger
 from stream.store.schema import FLAGGED, NarrativeRow, PostRow, narratives, posts
 
+Shown = dict[ListName, list[tuple[str, float, int, bool]]]
+"""Enough of each list, as last published, to tell when it has changed."""
+
 
 class RankingLists:
     def __init__(self, size: int, window_seconds: float, *, resumed: bool) -> None:
@@ -23,9 +26,7 @@ class RankingLists:
         self._all = Leaderboard[PostRow](size, window_seconds, resumed=resumed)
         self._narratives = Leaderboard[NarrativeRow](size, window_seconds, resumed=resumed)
         # What an earlier writer published is unknown, so after one every list counts as changed.
-        self._published: dict[ListName, list[tuple[str, float, int, bool]]] = (
-            {} if resumed else {name: [] for name in get_args(ListName)}
-        )
+        self.shown: Shown = {} if resumed else {name: [] for name in get_args(ListName)}
 
     def note_post(self, post: PostRow) -> None:
         for board, belongs in ((self._all, post.text is not None), (self._flagged, post.flagged)):
@@ -65,8 +66,8 @@ class RankingLists:
             (entry.id, entry.negated_score, entry.row.reach, getattr(entry.row, "alert_open", False))
             for entry in entries
         ]
-        changed = content != self._published.get(name)
-        self._published[name] = content
+        changed = content != self.shown.get(name)
+        self.shown[name] = content
         return changed
 
     def _stored_posts(

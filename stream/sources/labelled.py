@@ -59,7 +59,8 @@ def read_examples(
             comments[item.event.post_id].append(item.event)
     if not posts:
         raise SourceError(f"no posts in {', '.join(map(str, paths))}")
-    truth = [False] * len(posts) if ordinary else _truth(posts, set(map(_spelling, misinformation_labels)))
+    labels = [(spelling(post.label), item.fields.get("label_as_written")) for item, post in posts]
+    truth = [False] * len(posts) if ordinary else truth_of(labels, set(map(spelling, misinformation_labels)))
     examples = [
         Example(
             post.full_text,
@@ -96,13 +97,12 @@ def _with_pictures(examples: list[Example], posts: list[tuple[Post, str | None]]
     return pictured
 
 
-def _truth(posts: Sequence[tuple[Parsed, Post]], named: set[str]) -> list[bool]:
+def truth_of(labels: Sequence[tuple[str, Any]], named: set[str]) -> list[bool]:
     """A known corpus's 0 and 1 arrive as `fake` and `real`, and keep that meaning beside files that differ."""
-    labels = [(_spelling(post.label), item.fields.get("label_as_written")) for item, post in posts]
     open_labels = {label for label, written in labels if written is None}
     listing = ", ".join(repr(label[:30]) for label in sorted({label for label, _ in labels})[:8])
     settled = {
-        _spelling(own)
+        spelling(own)
         for label, written in labels
         if written is not None and label == "fake"
         for own in (label, written)
@@ -114,7 +114,7 @@ def _truth(posts: Sequence[tuple[Parsed, Post]], named: set[str]) -> list[bool]:
     return [label in (named if named and written is None else _MISINFORMATION) for label, written in labels]
 
 
-def _spelling(label: Any) -> str:
+def spelling(label: Any) -> str:
     return str(label).strip().lower().removesuffix(".0")
 
 

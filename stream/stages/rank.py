@@ -8,7 +8,7 @@ from stream.ranking import alerts, clock, disputes, reviews, spread, versions
 from stream.ranking.bookkeeper import Bookkeeper
 from stream.ranking.grouping import link_keys
 from stream.ranking.likeness import Likeness
-from stream.ranking.lists import RankingLists
+from stream.ranking.lists import RankingLists, Shown
 from stream.ranking.looks import Looks
 from stream.ranking.policy import Policy
 from stream.records.inputs import Delete, Feedback, Post
@@ -58,6 +58,15 @@ class Rank:
     def lists(self, *, changed_only: bool) -> list[Ranking]:
         with self._transaction() as keeper:
             return self._lists.snapshots(keeper.ledger, clock.now(keeper.ledger.writer), changed_only=changed_only)
+
+    @property
+    def shown(self) -> Shown:
+        return self._lists.shown
+
+    def resume(self, shown: Shown) -> None:
+        """Takes over from a writer that had published these lists, so that they are not published again."""
+        with self._transaction():
+            self._lists.shown = shown
 
     def update_alerts(self) -> None:
         """Records an event for every alert that has changed since its last."""
