@@ -8,6 +8,7 @@ import typer
 from stream.cli import (
     check,
     claims,
+    compare,
     demo,
     doctor,
     evaluate,
@@ -15,6 +16,7 @@ from stream.cli import (
     rebuild,
     redrive,
     replay,
+    report,
     schemas,
     serve,
     tail,
@@ -28,6 +30,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(demo.demo)
 app.command()(check.check)
 app.command()(replay.replay)
+app.command()(report.report)
+app.command()(compare.compare)
 app.command()(serve.serve)
 app.command()(serve.reviews)
 app.command()(verify.verify)

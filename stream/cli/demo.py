@@ -17,7 +17,9 @@ from stream.cli.index import add_pages
 from stream.cli.main import INTERRUPTED
 from stream.cli.replay import replay_with_progress, summary_rows
 from stream.drivers.embedded.run_folder import STATE_FILE
+from stream.ordering.progress import Progress
 from stream.records.outputs import AlertEvent
+from stream.report.options import ReportOptions
 from stream.settings import Settings
 from stream.sources.rows import ReadOptions
 
@@ -50,6 +52,7 @@ def demo(
 def _play(settings: Settings, out: Path, port: int) -> None:
     from stream.dashboard.server import address_of, listen, serving
     from stream.drivers.embedded.replay import replay_files
+    from stream.ordering.timeline import Input
     from stream.store.database import Store
 
     listener = listen("127.0.0.1", port, settings)
@@ -62,13 +65,16 @@ def _play(settings: Settings, out: Path, port: int) -> None:
                 # Some browsers return only when they are closed.
                 Thread(target=webbrowser.open, args=(address_of(listener),), daemon=True).start()
 
-        if replay_files([SAMPLE], out, settings, ReadOptions(), speed=_SPEED, on_start=show).complete:
+        sample = Input([SAMPLE], ReadOptions(), speed=_SPEED)
+        if replay_files(sample, out, settings, Progress(), ReportOptions(), show=show).summary.complete:
             print("The sample has played. Press Ctrl-C to stop.", flush=True)
             Event().wait()
 
 
 def _print_alerts(settings: Settings, out: Path) -> None:
-    summary = replay_with_progress([SAMPLE], out, settings, ReadOptions())
+    from stream.ordering.timeline import Input
+
+    summary = replay_with_progress(Input([SAMPLE], ReadOptions()), out, settings, ReportOptions()).summary
     if not summary.complete:
         raise typer.Exit(INTERRUPTED)
     events = map(AlertEvent.model_validate_json, (out / "alerts.jsonl").read_bytes().splitlines())

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -29,13 +30,16 @@ class ScoringPool:
         self._on_gpu = self._settings.device is Device.CUDA
         self.batch_records = scoring.GPU_BATCH_RECORDS if self._on_gpu else _CPU_BATCH_RECORDS
 
-    def load_model(self, banks: Banks) -> None:
+    @contextmanager
+    def loading_model(self, banks: Banks) -> Iterator[None]:
+        """The workers load it while the block runs."""
+        load = partial(scoring.load_model, self._settings)
+        loads = [] if self._on_gpu else [self._submit(load, banks) for _ in range(self._workers)]
         if self._on_gpu:
-            scoring.load_model(self._settings, banks)
-        else:
-            load = partial(scoring.load_model, self._settings)
-            for loading in [self._submit(load, banks) for _ in range(self._workers)]:
-                loading.result()
+            load(banks)
+        yield
+        for own in loads:
+            own.result()
 
     def score(self, batches: Iterable[Batch], banks_now: Callable[[], Banks], *, ahead: bool) -> Iterator[list[Record]]:
         """Reads only a few batches ahead, so memory is bounded. The caller ranks each before it asks for the next."""

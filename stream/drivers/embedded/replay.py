@@ -1,135 +1,127 @@
 """Runs files through every stage, and writes the results to a folder."""
 
-import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from stream.drivers.embedded.batches import batches, paced
+from stream.drivers.embedded.batches import batches
 from stream.drivers.embedded.pool import ScoringPool
-from stream.drivers.embedded.run_folder import STATE_FILE, RunFolder, check_folder, open_run_folder
-from stream.drivers.embedded.summary import Summary
+from stream.drivers.embedded.run import Run
+from stream.drivers.embedded.run_folder import STATE_FILE, check_folder, open_run_folder, reserved
+from stream.drivers.embedded.run_store import Checkpoint, RunStore, saved_checkpoint
+from stream.drivers.embedded.summary import Summary, changed_settings, deciding_settings
 from stream.drivers.gathering import evidence_stage
 from stream.drivers.processes import own_processes
 from stream.drivers.scoring import Banks
 from stream.drivers.signals import uninterrupted
 from stream.errors import OutputError
 from stream.knowledge import open_index
-from stream.records.internal import Record
-from stream.records.outputs import DeadLetter, Published
+from stream.ordering.pace import Pace
+from stream.ordering.progress import Progress
+from stream.ordering.timeline import Input, open_timeline
+from stream.records.internal import Received
+from stream.records.outputs import DeadLetter
+from stream.report.findings import Findings
+from stream.report.options import ReportOptions
+from stream.report.page import templates, write_report
 from stream.settings import Settings
-from stream.sources.files import check_files, read_files
-from stream.sources.identity import identified
-from stream.sources.rows import ReadOptions
-from stream.stages.evidence import EvidenceStage, budget_hour
-from stream.stages.isolation import run_isolated
-from stream.stages.rank import Rank
+from stream.sources.files import check_files
 from stream.store.bank import BankStore, live_bank
-from stream.store.database import Store, open_store
 
 # Starting a worker takes about as long as scoring this much input.
 _BYTES_A_WORKER = 64 * 1024
-_SECONDS_AFTER_AN_OUTAGE = 120
-
-Progress = Callable[[int, Summary], None]
-"""Hears of the bytes read since its last call, and the account so far."""
 
 
 def replay_files(
-    paths: Sequence[Path],
+    source: Input,
     out: Path,
     settings: Settings,
-    options: ReadOptions,
+    progress: Progress,
+    report: ReportOptions,
     *,
     overwrite: bool = False,
-    progress: Progress = lambda *_: None,
-    speed: float | None = None,
-    on_start: Callable[[], None] = lambda: None,
-) -> Summary:
-    """After Ctrl-C the summary is not `complete`, and counts what was written.
+    show: Callable[[], None] | None = None,
+) -> Findings:
+    """Resumes an unfinished run in `out`. After Ctrl-C the summary is not `complete`, and counts what was written.
 
-    With a `speed` it is for watching: each event is taken when its time comes, and evidence is gathered at once.
+    `show` opens a dashboard. Each event is then scored when its time comes, with the viewer's decisions so far, and
+    evidence is gathered at once.
     """
-    check_files(paths, options)
-    check_folder(out, paths, overwrite=overwrite)
+    check_files(source.paths, source.options)
+    _earlier_run(out, source, overwrite=overwrite)
     with live_bank(settings) as bank:
         bank_revision = bank.revision()
-    workers, index = _worker_count(paths, settings), open_index(settings)
-    with own_processes(settings, workers) as executor:
+    workers, index = _worker_count(source.paths, settings), open_index(settings)
+    with own_processes(settings, workers) as executor, ExitStack() as stack:
         pool = ScoringPool(executor, settings, workers)
-        # The model comes first, so that a failed download leaves an earlier run's folder as it was.
-        pool.load_model(Banks(bank_revision))
-        with open_run_folder(out) as folder, closing(open_store(out / STATE_FILE)) as store:
-            rank, summary, started = Rank(store, settings), Summary(), time.monotonic()
-            evidence = evidence_stage(settings, store, index)
-            publish = partial(_publish, store, folder, summary)
-            records = identified(read_files(paths, options, lambda size: progress(size, summary)))
-            own_bank = BankStore(store)
-            scored = pool.score(
-                paced(records, speed) if speed else batches(records, pool.batch_records),
-                lambda: Banks(bank_revision, store.location if (own := own_bank.revision()) else None, own),
-                ahead=speed is None,
-            )
-            try:
-                on_start()
-                _run(scored, rank, evidence, store, publish, eager=speed is not None)
-                summary.complete = True
-            except KeyboardInterrupt:
-                pass
-            except sqlite3.Error as error:
-                raise OutputError(f"cannot keep the list of ids in the temporary folder: {error}") from None
-            with uninterrupted():
-                rank.release_deferred(None)
-                rank.update_alerts()
-                publish([], rank.lists(changed_only=False))
-                summary.alerts_without_evidence = evidence.waiting()
-                summary.evidence_note = evidence.note if summary.alerts_without_evidence else None
-                summary.seconds = round(time.monotonic() - started, 3)
-                folder.write_summary(summary)
-    return summary
+        # These come first, so that a failed download or a bad file leaves an earlier run's folder as it was.
+        with pool.loading_model(Banks(bank_revision)):
+            summary, started = Summary(settings=deciding_settings(settings)), time.monotonic()
+            timeline = stack.enter_context(open_timeline(source, progress.read))
+            summary.events_digest, summary.outside_window = timeline.digest, timeline.outside
+            summary.seconds = time.monotonic() - started
+            templates()
+        stack.enter_context(reserved(out))
+        checkpoint = _starting_point(out, _earlier_run(out, source, overwrite=overwrite), summary)
+        folder = stack.enter_context(open_run_folder(out, checkpoint.file_sizes))
+        store = stack.enter_context(closing(RunStore(out / STATE_FILE)))
+        summary, own_bank, pace = checkpoint.summary, BankStore(store), Pace(source.speed)
 
+        def banks() -> Banks:
+            return Banks(bank_revision, store.location if (own := own_bank.revision()) else None, own)
 
-def _run(
-    batches: Iterable[Sequence[Record]],
-    rank: Rank,
-    evidence: EvidenceStage,
-    store: Store,
-    publish: Callable[[Sequence[Record], Sequence[Published]], None],
-    *,
-    eager: bool,
-) -> None:
-    """Evidence is gathered as each hour of event time ends, so that the hour's most urgent alerts get its budget."""
-
-    def gather() -> float:
-        """When to try again."""
-        while evidence.run_round():
-            with uninterrupted():
-                publish([], [])
-        return time.monotonic() + _SECONDS_AFTER_AN_OUTAGE * evidence.in_outage
-
-    # With no alert yet, this finds out whether there is an index, so that the first can say so.
-    not_before, hour = gather(), None
-    for batch in batches:
+        store.migrate()
+        run = Run(settings, store, folder, evidence_stage(settings, store, index), checkpoint)
+        with suppress(KeyboardInterrupt):
+            if show:
+                show()
+                for scored in pool.score(batches(_arriving(timeline, pace), 1), banks, ahead=False):
+                    run.take(scored)
+                    run.gather()
+            else:
+                # Scoring is not paced, so its batches and their rounding are the same at any speed.
+                waiting = batches(timeline, pool.batch_records, skipped=summary.records)
+                for scored in pool.score(waiting, banks, ahead=True):
+                    for portion in pace.portions(scored):
+                        run.take(portion)
+                        note = f"{summary.scored:,} scored, {summary.flagged:,} flagged"
+                        progress.played(summary.records, timeline.count, note)
+            run.finish()
         with uninterrupted():
-            publish(batch, run_isolated("rank", rank, batch))
-        before, hour = hour, budget_hour(store.writer())
-        if (eager or before not in (None, hour)) and time.monotonic() >= not_before:
-            not_before = gather()
-    rank.release_deferred(None)
-    gather()
+            store.abandon()
+            folder.write_summary(summary)
+        findings = write_report(out, report)
+        if summary.complete:
+            store.save(None)
+    return findings
 
 
-def _publish(
-    store: Store, folder: RunFolder, summary: Summary, batch: Sequence[Record], ranked: Sequence[Published]
-) -> None:
-    folder.append(ranked)
-    summary.count(batch, ranked)
-    store.count_dead_letters(sum(type(record) is DeadLetter for record in ranked))
-    for events in store.unpublished_alerts():
-        folder.append(events)
-        summary.count([], events)
+def _earlier_run(out: Path, source: Input, *, overwrite: bool) -> Checkpoint | None:
+    earlier = None if overwrite else saved_checkpoint(out / STATE_FILE)
+    check_folder(out, source.paths, may_be_used=overwrite or earlier is not None)
+    return earlier
+
+
+def _starting_point(out: Path, earlier: Checkpoint | None, summary: Summary) -> Checkpoint:
+    if earlier is None:
+        return Checkpoint(summary=summary)
+    differences = [f"{name} {before}" for name, (before, _) in changed_settings(earlier.summary, summary).items()]
+    if earlier.summary.events_digest != summary.events_digest:
+        differences.append("other events")
+    if differences:
+        raise OutputError(
+            f"{out} holds an unfinished replay with {' and '.join(differences)}; "
+            "repeat its command to resume it, or pass --overwrite"
+        )
+    earlier.summary.resumed_after = earlier.summary.records
+    return earlier
+
+
+def _arriving(records: Iterable[Received | DeadLetter], pace: Pace) -> Iterator[Received | DeadLetter]:
+    for (record,) in (portion for own in records for portion in pace.portions([own])):
+        yield replace(record, arrived=time.time()) if isinstance(record, Received) else record
 
 
 def _worker_count(paths: Sequence[Path], settings: Settings) -> int:

@@ -1,8 +1,10 @@
-"""The folder that a replay writes: four files of JSON Lines, the store and a summary."""
+"""The folder that a replay writes: four files of JSON Lines, the store, a summary and a report."""
 
+import fcntl
+import os
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
@@ -11,23 +13,42 @@ from stream.records.outputs import OUTPUTS, Output, Published
 
 STATE_FILE = "state.sqlite"
 SUMMARY_FILE = "summary.json"
+REPORT_FILE = "report.html"
+_ACCOUNTS = (SUMMARY_FILE, REPORT_FILE)
 _OWN_FILES = (
-    *(f"{name}.jsonl" for name in OUTPUTS.values()),
     STATE_FILE,
     f"{STATE_FILE}-wal",
     f"{STATE_FILE}-shm",
-    SUMMARY_FILE,
+    *(f"{name}.jsonl" for name in OUTPUTS.values()),
+    *_ACCOUNTS,
 )
 
 
-def check_folder(path: Path, inputs: Sequence[Path], *, overwrite: bool) -> None:
+def check_folder(path: Path, inputs: Sequence[Path], *, may_be_used: bool) -> None:
     """Raises, without changing anything, if the run could not or should not write here."""
     with _writing(path):
-        if path.exists() and any(path.iterdir()) and not overwrite:
+        if path.exists() and any(path.iterdir()) and not may_be_used:
             raise OutputError(f"{path} is not empty; choose another folder, or pass --overwrite")
-        if {(path / name).resolve() for name in _OWN_FILES} & {source.resolve() for source in inputs}:
-            raise OutputError(f"an input is one of the files that a replay writes in {path}; choose another folder")
+        own = [(path / name).resolve() for name in _OWN_FILES if (path / name).exists()]
+        if any(file.is_relative_to(source.resolve()) for source in inputs for file in own):
+            raise OutputError(f"an input is or holds a file that a replay writes in {path}; choose another folder")
         tempfile.TemporaryFile(dir=next(folder for folder in (path, *path.parents) if folder.exists())).close()
+
+
+@contextmanager
+def reserved(path: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other replays out of it for as long as this process lives."""
+    with ExitStack() as stack:
+        with _writing(path):
+            path.mkdir(parents=True, exist_ok=True)
+            stack.callback(os.close, folder := os.open(path, os.O_RDONLY))
+        # Some network file systems cannot lock a folder.
+        with suppress(OSError):
+            try:
+                fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise OutputError(f"another replay is writing to {path}") from None
+        yield
 
 
 class RunFolder:
@@ -39,6 +60,9 @@ class RunFolder:
         for kind, name in OUTPUTS.items():
             lines = [record.to_json() + b"\n" for record in records if type(record) is kind]
             self._append_whole(self._files[name], b"".join(lines))
+
+    def sizes(self) -> dict[str, int]:
+        return {name: file.tell() for name, file in self._files.items()}
 
     def _append_whole(self, file: FileIO, lines: bytes) -> None:
         unwritten = memoryview(lines)
@@ -52,19 +76,26 @@ class RunFolder:
                 raise
 
     def write_summary(self, summary: Output) -> None:
-        with _writing(self.path):
-            (self.path / SUMMARY_FILE).write_bytes(summary.to_json() + b"\n")
+        write_file(self.path / SUMMARY_FILE, summary.to_json() + b"\n")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with _writing(path.parent):
+        path.write_bytes(content)
 
 
 @contextmanager
-def open_run_folder(path: Path) -> Iterator[RunFolder]:
-    """Replaces an earlier run's files, and leaves any others alone."""
+def open_run_folder(path: Path, kept_sizes: Mapping[str, int]) -> Iterator[RunFolder]:
+    """Replaces an earlier run's files or, given sizes, goes on from there. Leaves any other files alone."""
     with ExitStack() as stack:
         with _writing(path):
-            path.mkdir(parents=True, exist_ok=True)
-            for name in _OWN_FILES:
+            for name in _ACCOUNTS if kept_sizes else _OWN_FILES:
                 (path / name).unlink(missing_ok=True)
-            files = {name: stack.enter_context(FileIO(path / f"{name}.jsonl", "x")) for name in OUTPUTS.values()}
+            files = {name: stack.enter_context(FileIO(path / f"{name}.jsonl", "a")) for name in OUTPUTS.values()}
+            for name, size in kept_sizes.items():
+                if files[name].tell() < size:
+                    raise OutputError(f"cannot resume: {files[name].name} has lost lines; pass --overwrite")
+                files[name].truncate(files[name].seek(size))
         yield RunFolder(path, files)
 
 

@@ -1,15 +1,20 @@
 """The account of a run: every record read is counted once."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import Field
 
 from detectors.detector import NOT_JUDGED, SECOND_TIER
+from detectors.model import DEFAULT_MODEL, Model
 from stream.records.internal import Record, received_of
 from stream.records.outputs import AlertEvent, DeadLetter, Output, Published, Score
+from stream.settings import Settings
 from stream.stages.fact_checks import FACT_CHECK_TIER
 
 _MAX_CAUSES = 5
+# Named by what is let in, so that no credential can reach a file or a report.
+_DECIDING = ("alert", "burst_", "dispute_", "evidence_", "image_", "narrative", "ranking_", "trusted_", "watched_")
 
 
 class Summary(Output):
@@ -35,7 +40,13 @@ class Summary(Output):
     evidence_note: str | None = None
     repeated_ids: int = 0
     future_times: int = 0
+    outside_window: int = 0
+    """Events that --since or --until left out. They are not among `records`."""
+    resumed_after: int = 0
     first_dead_letters: list[str] = Field(default_factory=list)
+    events_digest: str = ""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Those that decide the results."""
 
     def count(self, records: Sequence[Record], published: Sequence[Published]) -> None:
         scores = [record for record in published if type(record) is Score]
@@ -65,3 +76,15 @@ class Summary(Output):
             f"{letter.source} line {letter.line}: {letter.cause}"
             for letter in letters[: _MAX_CAUSES - len(self.first_dead_letters)]
         ]
+
+
+def deciding_settings(settings: Settings) -> dict[str, Any]:
+    model = Model.load(settings.model or DEFAULT_MODEL)
+    policy = settings.model_dump(mode="json", include={name for name, _ in settings if name.startswith(_DECIDING)})
+    policy = {name: sorted(value) if isinstance(value, list) else value for name, value in policy.items()}
+    return {"model": model.id, "threshold": settings.threshold or model.manifest.calibration.threshold} | policy
+
+
+def changed_settings(before: Summary, after: Summary) -> dict[str, tuple[Any, Any]]:
+    pairs = {name: (before.settings.get(name), after.settings.get(name)) for name in before.settings | after.settings}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

@@ -1,14 +1,14 @@
 """Puts events on the input topics: from files, or from dead letters."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
-from pathlib import Path
+from itertools import islice
 
 from more_itertools import constrained_batches
 
 from stream.drivers.kafka import wire
+from stream.drivers.kafka.bookmark import Bookmark, Sent
 from stream.drivers.kafka.cluster import REDRIVE_GROUP, Cluster
 from stream.drivers.kafka.letters import is_erased
 from stream.drivers.kafka.publisher import Outgoing, Publisher, input_message, output_message
@@ -16,43 +16,38 @@ from stream.drivers.kafka.reader import read
 from stream.drivers.kafka.topics import Names, Topic
 from stream.drivers.signals import uninterrupted
 from stream.images.local import with_files_inline
+from stream.ordering.pace import Pace
+from stream.ordering.progress import Progress
+from stream.ordering.timeline import Timeline, characters
 from stream.records.inputs import Post
 from stream.records.internal import Origin, Received
-from stream.records.outputs import DeadLetter, Output
+from stream.records.outputs import DeadLetter
 from stream.settings import Settings
-from stream.sources.files import read_files
-from stream.sources.identity import identified
 from stream.sources.lines import Line
-from stream.sources.rows import ReadOptions
 
 _MESSAGES_A_SEND, _BYTES_A_SEND = 2000, 4 << 20
 
 
-class Sent(Output):
-    replay: str | None
-    complete: bool = False
-    events: int = 0
-    dead_letters: int = 0
-
-
-def send_files(
-    paths: Sequence[Path], options: ReadOptions, settings: Settings, names: Names, on_bytes: Callable[[int], None]
-) -> Sent:
-    """After Ctrl-C the account is not `complete`, and counts what the broker has."""
-    sent = Sent(replay=names.replay)
-    records = identified(read_files(paths, options, on_bytes))
-    messages = (_message(record, live=names.replay is None) for record in records)
-    with closing(Publisher(settings, names)) as publisher:
-        try:
-            for batch in constrained_batches(messages, _BYTES_A_SEND, _MESSAGES_A_SEND, _size, strict=False):
-                with uninterrupted():
-                    publisher.publish(batch)
-                    dead = sum(message.topic is Topic.DEAD_LETTERS for message in batch)
-                    sent.events, sent.dead_letters = sent.events + len(batch) - dead, sent.dead_letters + dead
-            sent.complete = True
-        except KeyboardInterrupt:
-            pass
-    return sent
+def send_timeline(
+    timeline: Timeline, pace: Pace, publisher: Publisher, bookmark: Bookmark, sent: Sent, progress: Progress
+) -> None:
+    """Goes on after what is `sent`. After Ctrl-C that account is not `complete`, and counts what the broker has."""
+    sent.resumed_after, sent.outside_window = sent.events + sent.dead_letters, timeline.outside
+    waiting = islice(timeline, sent.resumed_after, None)
+    with suppress(KeyboardInterrupt):
+        for records in constrained_batches(waiting, _BYTES_A_SEND, _MESSAGES_A_SEND, characters, strict=False):
+            for portion in pace.portions(records):
+                messages = (message_of(record, live=sent.replay is None) for record in portion)
+                # Images that are put inline make a message far larger than its record.
+                for batch in constrained_batches(messages, _BYTES_A_SEND, get_len=_size, strict=False):
+                    with uninterrupted():
+                        publisher.publish(batch)
+                        dead = sum(message.topic is Topic.DEAD_LETTERS for message in batch)
+                        sent.events, sent.dead_letters = sent.events + len(batch) - dead, sent.dead_letters + dead
+                        bookmark.save(sent)
+                    progress.played(sent.events + sent.dead_letters, timeline.count, "Sending")
+        sent.complete = True
+        bookmark.remove()
 
 
 def redrive(settings: Settings, names: Names, cluster: Cluster, *, from_start: bool, dry_run: bool) -> Counter[bool]:
@@ -78,7 +73,7 @@ def redrive(settings: Settings, names: Names, cluster: Cluster, *, from_start: b
     return counts
 
 
-def _message(record: Received | DeadLetter, *, live: bool) -> Outgoing:
+def message_of(record: Received | DeadLetter, *, live: bool) -> Outgoing:
     if isinstance(record, DeadLetter):
         return output_message(record)
     if isinstance(record.event, Post):
