@@ -16,6 +16,7 @@ from stream.drivers.kafka.topics import Names, Stage, Topic
 from stream.drivers.kafka.wire import Incoming
 from stream.drivers.processes import run_apart
 from stream.drivers.scoring import Banks
+from stream.drivers.upkeep import Upkeep
 from stream.knowledge import prepare_models
 from stream.records.outputs import DeadLetter, Published
 from stream.settings import Settings
@@ -24,7 +25,7 @@ from stream.stages.rank import Rank
 from stream.store.bank import BankStore
 from stream.store.database import Store
 
-_SECONDS_FOR_EXPIRY, _SECONDS_BETWEEN_DOWNLOADS = 0.5, 300
+_SECONDS_BETWEEN_DOWNLOADS = 300
 # So few that a share in which every post needs its stance read is not taken for one that hangs.
 _SHARE_WITH_A_BANK = 64
 
@@ -109,34 +110,22 @@ class RankHandler(Handler):
     def __init__(self, settings: Settings, names: Names, pulse: Pulse, store: Store) -> None:
         super().__init__(settings, names, pulse)
         self._store, self._rank = store, Rank(store, settings)
-        self._alerts_updated_at = self._ranked_at = time.monotonic()
+        self._upkeep = Upkeep(settings, store, self._rank)
         # Reading the lists back from a large store takes many statements, and is progress.
         event.listen(store.engine, "after_cursor_execute", lambda *_: pulse.beat())
 
     def handle(self, messages: Sequence[Incoming]) -> int:
         records = [wire.decode(line, Stage.RANK) for line in _lines(messages)]
         published = self.pulse.patiently(partial(run_isolated, Stage.RANK, self._rank, records))
-        self._ranked_at = time.monotonic()
+        self._upkeep.ranked_at = time.monotonic()
         self._publish_alerts()
         self._publish(published)
         return len(records)
 
     def keep_house(self) -> None:
-        """A live stream has no end at which to do these things."""
-        self.pulse.patiently(self._expire)
-        self.pulse.patiently(self._release_deferred)
-        if time.monotonic() - self._alerts_updated_at > self._settings.ranking_interval_seconds:
-            self.pulse.patiently(self._rank.update_alerts)
-            self._store.empty_log()
-            self._alerts_updated_at = time.monotonic()
+        lists = self.pulse.patiently(self._upkeep.run)
         self._publish_alerts()
-        self._publish(self.pulse.patiently(partial(self._rank.lists, changed_only=True)))
-
-    def _expire(self) -> None:
-        deadline = time.monotonic() + _SECONDS_FOR_EXPIRY
-        arrived_before = time.time() - self._settings.retention_seconds
-        while self._rank.expire(arrived_before) and time.monotonic() < deadline:
-            pass
+        self._publish(lists)
 
     def _publish_alerts(self) -> None:
         def publish() -> None:
@@ -144,10 +133,6 @@ class RankHandler(Handler):
                 self._publish(events)
 
         self.pulse.patiently(publish)
-
-    def _release_deferred(self) -> None:
-        if self._store.writer().any_deferred:
-            self._rank.release_deferred(idle_seconds=time.monotonic() - self._ranked_at)
 
 
 def _give_up(
