@@ -71,6 +71,8 @@ class Settings(BaseSettings):
     webhooks: tuple[Webhook, ...] = ()
     tokens: tuple[Token, ...] = ()
 
+    mastodon_token: SecretStr | None = None
+
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tocsin"))
     database: SecretStr | None = None
     retention_days: float = Field(default=30, gt=0)
