@@ -12,6 +12,7 @@ from stream.cli import (
     demo,
     doctor,
     evaluate,
+    follow,
     index,
     rebuild,
     redrive,
@@ -32,6 +33,7 @@ app.command()(check.check)
 app.command()(replay.replay)
 app.command()(report.report)
 app.command()(compare.compare)
+app.command()(follow.follow)
 app.command()(serve.serve)
 app.command()(serve.reviews)
 app.command()(verify.verify)
