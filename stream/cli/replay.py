@@ -42,6 +42,7 @@ def replay(
     budget: BudgetFlag = None,
     misinformation: flags.MisinformationFlag = None,
     columns: flags.MapFlag = None,
+    format: flags.FormatFlag = None,
     encoding: flags.EncodingFlag = "utf-8",
     date_order: flags.DateOrderFlag = None,
     model: flags.ModelFlag = None,
@@ -55,7 +56,7 @@ def replay(
 
     settings = flags.start(model=model, threshold=threshold, device=device, workers=workers)
     start, end = _time("--since", since, -inf, date_order), _time("--until", until, inf, date_order)
-    source = Input(files, flags.read_options(columns, encoding, date_order), start, end, speed)
+    source = Input(files, flags.read_options(columns, encoding, date_order, format), start, end, speed)
     if start >= end:
         raise SettingsError("--since must be earlier than --until")
     if speed is not None and not speed > 0:

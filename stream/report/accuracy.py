@@ -79,7 +79,7 @@ class Accuracy:
         level = posts.c["probability", "flagged"]
         grouped = select(*level, *self._counts).select_from(_LABELLED).where(IS_POST).group_by(*level)
         rows = results.connection.execute(grouped.order_by(posts.c.probability.desc()))
-        self._levels = [Level(*row) for row in rows]
+        self._levels = list(map(Level._make, rows))
         self.false, self.sound = _totals(self._levels)
 
     def rates(self, threshold: float = 0) -> Rates:

@@ -104,7 +104,7 @@ def _pairs(runs: Collection[Results]) -> Iterator[tuple[Row[Any] | None, Row[Any
     columns = select(*posts.c["id", "flagged", "probability", "text"], narratives.c.id.label("alert"))
     in_order = columns.select_from(alerted).where(IS_POST).order_by(posts.c.id)
 
-    def rows(place: int, run: Results) -> Iterator[tuple[str, int, Row[Any]]]:
+    def rows(place: int, run: Results) -> Iterator[tuple[str, int, Any]]:
         return ((row.id, place, row) for row in run.connection.execute(in_order))
 
     for _, same in groupby(merge(*(rows(*own) for own in enumerate(runs))), itemgetter(0)):

@@ -74,7 +74,8 @@ def find(results: Results, options: ReportOptions) -> Findings:
         findings.advice = _advice(thresholds, budget, budget.over(span[1] - span[0]))
         levels.add(findings.advice.threshold)
     findings.choices = [
-        Choice(own, thresholds.alerts_at(own), accuracy and accuracy.rates(own)) for own in sorted(filter(None, levels))
+        Choice(own, thresholds.alerts_at(own), accuracy.rates(own) if accuracy else None)
+        for own in sorted(filter(None, levels))
     ]
     return findings
 

@@ -49,7 +49,7 @@ def volume(results: Results, first: float, last: float) -> Histogram:
     counts = _posts_by(results, _bin(posts.c.created_at, start, step))
     when = responses.c.created_at
     answered = select(period := _bin(when, start, step), func.count()).where(when >= start, ~responses.c.deleted)
-    counts["responses"] = Counter(dict(results.connection.execute(answered.group_by(period)).tuples().all()))
+    counts["responses"] = Counter(dict(results.connection.execute(answered.group_by(period)).all()))
     counts["alerts"] = Counter(int((time - start) // step) for time in results.opened.values())
     return Histogram(start, step, {name: [own[place] for place in range(periods)] for name, own in counts.items()})
 

@@ -62,10 +62,10 @@ def test_every_record_is_accounted_for(tocsin):
     assert all(record["schema_version"] == 1 for records in written.values() for record in records)
 
 
-def test_results_are_in_input_order_and_the_same_on_any_number_of_workers(tocsin):
-    source = write_lines(Path("in.jsonl"), traffic(1500))
-    tocsin("replay", source, "--out", "one", "--workers", 1)
-    tocsin("replay", "/dev/stdin", "--out", "three", "--workers", 3, input=source.read_text())
+def test_results_are_in_order_of_time_and_the_same_at_any_speed_on_any_number_of_workers(tocsin):
+    source = write_lines(Path("in.jsonl"), traffic(1500)[::-1])
+    tocsin("replay", write_lines(Path("sorted.jsonl"), traffic(1500)), "--out", "one", "--workers", 1)
+    tocsin("replay", "/dev/stdin", "--out", "three", "--workers", 3, "--speed", 500, input=source.read_text())
     assert outputs("one") == outputs("three")
     assert [score["id"] for score in outputs("one")["scores"]] == [f"p{n}" for n in range(1500)]
     assert outputs("one")["alerts"]
@@ -93,6 +93,11 @@ def test_an_existing_folder_is_replaced_only_when_asked_and_keeps_other_files(to
         (["in.jsonl", "--out", "in.jsonl/run"], "cannot write to in.jsonl/run"),
         (["in.jsonl", "--out", "run", "--model", "nowhere"], "tocsin train"),
         (["in.jsonl", "--out", "run", "--threshold", "2"], "threshold"),
+        (["in.jsonl", "--out", "run", "--speed", "0"], "--speed must be above 0"),
+        (["in.jsonl", "--out", "run", "--since", "yesterday"], "--since: 'yesterday' is not a time"),
+        (["in.jsonl", "--out", "run", "--since", "2024-01-02", "--until", "2024-01-01"], "earlier than --until"),
+        (["in.jsonl", "--out", "run", "--since", "2024-01-02"], "they run from 2001-09-09 01:46:40"),
+        (["in.jsonl", "--out", "run", "--budget", "lots"], "20/day"),
         (["in.jsonl", "--out", "run", "--encoding", "klingon"], "unknown encoding"),
     ],
 )
@@ -136,10 +141,16 @@ def test_a_full_disk_gives_one_line_and_leaves_whole_lines(tocsin, bad_records):
 
 
 @pytest.fixture
-def running():
+def long_run():
+    """Its posts and its flags: it would take an hour."""
+    return 400, ["--speed", "0.1"]
+
+
+@pytest.fixture
+def running(long_run):
     """A long replay that has written its first scores."""
-    source = write_lines(Path("in.jsonl"), traffic(200_000))
-    command = [TOCSIN, "replay", source, "--out", "run", "--json", "--workers", "2"]
+    source = write_lines(Path("in.jsonl"), traffic(long_run[0]))
+    command = [TOCSIN, "replay", source, "--out", "run", "--json", "--workers", "2", *long_run[1]]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
@@ -162,21 +173,44 @@ def test_ctrl_c_leaves_whole_lines_and_a_true_summary(running, stop):
     printed, errors = running.communicate(timeout=120)
     summary = json.loads(printed)
     assert (running.returncode, errors, summary["complete"]) == (130, "", False)
-    assert 0 < len(outputs("run")["scores"]) == summary["scored"] < 200_000
+    assert 0 < len(outputs("run")["scores"]) == summary["scored"] < 400
+    assert "interrupted" in Path("run/report.html").read_text()
 
 
 def workers_of(process):
     return [child for child in psutil.Process(process.pid).children() if "spawn_main" in " ".join(child.cmdline())]
 
 
+@pytest.mark.parametrize("long_run", [(20_000, ["--speed", "100"])])
 def test_a_killed_worker_stops_the_run_with_one_line(running):
     workers_of(running)[0].kill()
     (line,) = running.communicate(timeout=120)[1].splitlines()
     assert (running.returncode, "worker process was killed" in line) == (1, True)
 
 
-def test_workers_do_not_outlive_a_killed_driver(running):
+def test_a_killed_driver_takes_its_workers_along_and_is_resumed_by_the_same_command_alone(running, tocsin):
     assert workers_of(running)
+    assert "another replay" in tocsin("replay", "in.jsonl", "--out", "run", "--overwrite", expect=1).stderr
     running.kill()
     # The pipes close only when every process that holds them has gone.
     running.communicate(timeout=120)
+    refusal = tocsin("replay", "in.jsonl", "--out", "run", "--threshold", 0.9, "--until", 10**9 + 9, expect=1).stderr
+    assert all(words in refusal for words in ("unfinished", "threshold", "other events", "--overwrite"))
+    tocsin("replay", "in.jsonl", "--out", "run")
+    tocsin("replay", "in.jsonl", "--out", "unbroken")
+    assert outputs("run") == outputs("unbroken")
+    assert "not empty" in tocsin("replay", "in.jsonl", "--out", "run", expect=1).stderr
+
+
+def test_runs_are_limited_in_time_reported_on_and_compared(tocsin):
+    records = [own | {"label": int(FALSE_CLAIMS[0] in own["text"])} for own in traffic(100)]
+    window = (write_lines(Path("in.jsonl"), records), "--since", "2001-09-09T01:46:48Z", "--until", 10**9 + 48)
+    printed = " ".join(tocsin("replay", *window, "--out", "old").stdout.split())
+    assert all(words in printed for words in ("Left out 60 events", "--misinformation", "old/report.html"))
+    assert [score["id"] for score in outputs("old")["scores"]] == [f"p{n}" for n in range(8, 48)]
+    findings = json.loads(tocsin("report", "old", "--misinformation", 1, "--budget", "1/day", "--json").stdout)
+    assert (findings["labelled"]["false"], findings["advice"]["allowed"]) == (5, 1)
+    tocsin("replay", *window, "--out", "new", env=os.environ | {"TOCSIN_ALERT_AUTHORS": "6"})
+    printed = " ".join(tocsin("compare", "old", "new").stdout.split())
+    assert all(words in printed for words in ("alert_authors 3 -> 6", "1 -> 0 (0 new, 1 lost)", FALSE_CLAIMS[0]))
+    assert "no results in nowhere" in tocsin("compare", "old", "nowhere", expect=1).stderr

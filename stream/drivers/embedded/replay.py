@@ -15,7 +15,6 @@ from stream.drivers.embedded.summary import Summary, changed_settings, deciding_
 from stream.drivers.gathering import evidence_stage
 from stream.drivers.processes import own_processes
 from stream.drivers.scoring import Banks
-from stream.drivers.signals import uninterrupted
 from stream.errors import OutputError
 from stream.knowledge import open_index
 from stream.ordering.pace import Pace
@@ -89,9 +88,7 @@ def replay_files(
                         note = f"{summary.scored:,} scored, {summary.flagged:,} flagged"
                         progress.played(summary.records, timeline.count, note)
             run.finish()
-        with uninterrupted():
-            store.abandon()
-            folder.write_summary(summary)
+        run.close()
         findings = write_report(out, report)
         if summary.complete:
             store.save(None)

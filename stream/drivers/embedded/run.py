@@ -1,7 +1,7 @@
 """Ranks a replay's scored records, gathers evidence, and writes the results, with a checkpoint after every step."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from stream.drivers.embedded.run_folder import RunFolder
 from stream.drivers.embedded.run_store import Checkpoint, RunStore
@@ -34,6 +34,7 @@ class Run:
             self.gather()
         else:
             self._rank.resume(checkpoint.shown)
+            self._folder.replace_alerts(self._stored_alerts())
             self._publish()
 
     def take(self, records: Sequence[Record]) -> None:
@@ -72,6 +73,20 @@ class Run:
             self._summary.evidence_note = self._evidence.note if waiting else None
             self._summary.complete = True
             self._publish([], self._rank.lists(changed_only=False))
+
+    def close(self) -> None:
+        """Finished or not. The stored alert events quote no deleted post, however long before its delete they were."""
+        with uninterrupted():
+            self._store.abandon()
+            if self._summary.deletes:
+                self._folder.replace_alerts(self._stored_alerts())
+            self._folder.write_summary(self._summary)
+
+    def _stored_alerts(self) -> Iterator[list[bytes]]:
+        position = 0
+        while entries := self._store.alerts_after(position):
+            position = entries[-1].position
+            yield [entry.event for entry in entries]
 
     def _rank_some(self, records: Sequence[Record]) -> None:
         if records:

@@ -3,17 +3,18 @@
 import fcntl
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
 from stream.errors import OutputError
-from stream.records.outputs import OUTPUTS, Output, Published
+from stream.records.outputs import OUTPUTS, AlertEvent, Output, Published
 
 STATE_FILE = "state.sqlite"
 SUMMARY_FILE = "summary.json"
 REPORT_FILE = "report.html"
+_ALERTS = OUTPUTS[AlertEvent]
 _ACCOUNTS = (SUMMARY_FILE, REPORT_FILE)
 _OWN_FILES = (
     STATE_FILE,
@@ -61,8 +62,16 @@ class RunFolder:
             lines = [record.to_json() + b"\n" for record in records if type(record) is kind]
             self._append_whole(self._files[name], b"".join(lines))
 
+    def replace_alerts(self, pages: Iterable[Sequence[bytes]]) -> None:
+        file = self._files[_ALERTS]
+        with _writing(self.path):
+            file.truncate(file.seek(0))
+        for events in pages:
+            self._append_whole(file, b"".join(event + b"\n" for event in events))
+
     def sizes(self) -> dict[str, int]:
-        return {name: file.tell() for name, file in self._files.items()}
+        """What a resumed run keeps of each file. It takes the alerts from the store."""
+        return {name: file.tell() for name, file in self._files.items()} | {_ALERTS: 0}
 
     def _append_whole(self, file: FileIO, lines: bytes) -> None:
         unwritten = memoryview(lines)

@@ -50,7 +50,7 @@ class RunStore(Store):
 
     def keep_labels(self, records: Sequence[Record]) -> None:
         posts = (record for record in records if isinstance(record, Scored) and record.post.label is not None)
-        if rows := [{"post_id": own.score.id, "label": spelling(own.post.label)[:_LONGEST_LABEL]} for own in posts]:
+        if rows := [{"post_id": own.score.id, "label": _storable(own.post.label)} for own in posts]:
             with self.connection() as connection:
                 connection.execute(upsert(labels, "sqlite"), rows)
 
@@ -95,6 +95,10 @@ class RunStore(Store):
     def _ending(self) -> ExitStack:
         self._unsaved = None
         return self._transaction
+
+
+def _storable(label: object) -> str:
+    return spelling(label)[:_LONGEST_LABEL].encode(errors="replace").decode()
 
 
 def saved_checkpoint(location: Path) -> Checkpoint | None:

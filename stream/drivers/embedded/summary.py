@@ -1,5 +1,6 @@
 """The account of a run: every record read is counted once."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +14,11 @@ from stream.settings import Settings
 from stream.stages.fact_checks import FACT_CHECK_TIER
 
 _MAX_CAUSES = 5
-# Named by what is let in, so that no credential can reach a file or a report.
-_DECIDING = ("alert", "burst_", "dispute_", "evidence_", "image_", "narrative", "ranking_", "trusted_", "watched_")
+# Settings for where and how fast a run works. Any other is taken to decide its results.
+_OPERATIONAL = re.compile(
+    "backlog|batch|brokers|database|device|elasticsearch|home|kafka|log|mastodon|metrics|recheck|retention|stall"
+    "|tokens|topic|webhooks|wikipedia|workers"
+)
 
 
 class Summary(Output):
@@ -80,9 +84,9 @@ class Summary(Output):
 
 def deciding_settings(settings: Settings) -> dict[str, Any]:
     model = Model.load(settings.model or DEFAULT_MODEL)
-    policy = settings.model_dump(mode="json", include={name for name, _ in settings if name.startswith(_DECIDING)})
+    policy = settings.model_dump(mode="json", exclude={name for name, _ in settings if _OPERATIONAL.match(name)})
     policy = {name: sorted(value) if isinstance(value, list) else value for name, value in policy.items()}
-    return {"model": model.id, "threshold": settings.threshold or model.manifest.calibration.threshold} | policy
+    return policy | {"model": model.id, "threshold": settings.threshold or model.manifest.calibration.threshold}
 
 
 def changed_settings(before: Summary, after: Summary) -> dict[str, tuple[Any, Any]]:
