@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -62,17 +62,19 @@ def replay_files(
             summary.events_digest, summary.outside_window = timeline.digest, timeline.outside
             summary.seconds = time.monotonic() - started
             templates()
+        store = RunStore(out / STATE_FILE)
+        evidence = evidence_stage(settings, store, index)
         stack.enter_context(reserved(out))
         checkpoint = _starting_point(out, _earlier_run(out, source, overwrite=overwrite), summary)
         folder = stack.enter_context(open_run_folder(out, checkpoint.file_sizes))
-        store = stack.enter_context(closing(RunStore(out / STATE_FILE)))
+        stack.callback(store.close)
         summary, own_bank, pace = checkpoint.summary, BankStore(store), Pace(source.speed)
 
         def banks() -> Banks:
             return Banks(bank_revision, store.location if (own := own_bank.revision()) else None, own)
 
         store.migrate()
-        run = Run(settings, store, folder, evidence_stage(settings, store, index), checkpoint)
+        run = Run(settings, store, folder, evidence, checkpoint)
         with suppress(KeyboardInterrupt):
             if show:
                 show()

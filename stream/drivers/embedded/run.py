@@ -53,10 +53,10 @@ class Run:
             checkpoint.evidence_hour = hour
         self._rank_some(records[start:])
 
-    def gather(self) -> None:
-        more = time.monotonic() >= self._not_before
+    def gather(self, *, last: bool = False) -> None:
+        more = last or time.monotonic() >= self._not_before
         while more:
-            more = self._evidence.run_round()
+            more = self._evidence.run_round(last=last)
             self._not_before = time.monotonic() + _SECONDS_AFTER_AN_OUTAGE * self._evidence.in_outage
             with uninterrupted():
                 self._publish()
@@ -65,8 +65,7 @@ class Run:
         if self._summary.complete:
             return
         self._rank.release_deferred(None)
-        self._not_before = 0.0
-        self.gather()
+        self.gather(last=True)
         with uninterrupted():
             self._rank.update_alerts()
             self._summary.alerts_without_evidence = waiting = self._evidence.waiting()
