@@ -1,5 +1,6 @@
 """Following, against servers on loopback."""
 
+import json
 from threading import Event
 from time import monotonic
 
@@ -19,6 +20,7 @@ from stream.records.outputs import DeadLetter
 from stream.settings import Settings
 from tests import platforms
 from tests.platforms import START, TOKEN, Jetstream, commit, frame, query_of, status, uri
+from tests.samples import read_lines
 from tests.waiting import PATIENCE_SECONDS
 
 
@@ -73,6 +75,19 @@ def test_dropped_connections_lose_and_repeat_no_post(seconds_apart):
         delivered, tally = follow(Bluesky(server.url), uri("p39"))
     assert [record.id for record in delivered] == [uri(f"p{number}") for number in range(40)]
     assert (tally.reconnections >= 3, tally.skipped["sent again"] > 0, tally.gaps) == (True, True, 0)
+
+
+def test_real_captures_are_followed_through_dropped_connections(corpora):
+    capture = read_lines(corpora / "formats/bluesky/jetstream_v1_capture.jsonl")
+    last = commit(0, "last", operation="delete") | {"time_us": max(own["time_us"] for own in capture) + 1}
+    with Jetstream([*sorted(capture, key=lambda own: own["time_us"]), last], drop_after=50) as server:
+        delivered, tally = follow(Bluesky(server.url), uri("last"))
+    assert (sum(own.event.kind == "post" for own in delivered), tally.dead_letters) == (9, 0)
+    timeline = json.loads((corpora / "formats/mastodon/bigbone_public_timeline.json").read_text(encoding="utf-8"))
+    streamed, missed = [frame("update", own) for own in timeline[:9:-1]], timeline[9::-1]
+    with platforms.Mastodon((streamed, missed), ([frame("delete", "1")], [])) as server:
+        delivered, tally = follow(mastodon(server), "1")
+    assert ([own.id for own in delivered[-2::-1]], tally.dead_letters) == ([str(own["id"]) for own in timeline], 0)
 
 
 def test_the_filters_keep_matching_posts_and_all_that_is_about_them_and_count_the_rest():

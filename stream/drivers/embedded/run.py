@@ -79,6 +79,7 @@ class Run:
             self._store.abandon()
             if self._summary.deletes:
                 self._folder.replace_alerts(self._stored_alerts())
+                self._store.empty_log()
             self._folder.write_summary(self._summary)
 
     def _stored_alerts(self) -> Iterator[list[bytes]]:
