@@ -1,4 +1,4 @@
-"""All the records of some files, sorted by event time on disk."""
+"""All the records of some files, sorted by event time in bounded memory."""
 
 import pickle
 import sqlite3
@@ -18,6 +18,9 @@ from stream.sources.files import read_files
 from stream.sources.identity import identified
 from stream.sources.rows import ReadOptions
 
+# Writing a record out and reading it back adds a twentieth to its cost, so the first few stay in memory.
+_HELD_BYTES, _BYTES_AN_OBJECT = 40 << 20, 1500
+
 
 @dataclass(frozen=True)
 class Input:
@@ -36,6 +39,8 @@ class Timeline:
     def __init__(self, database: sqlite3.Connection, source: Input, records: Iterable[Received | DeadLetter]) -> None:
         self._database, self._digest = database, blake2b(digest_size=8)
         self.count = self.outside = 0
+        self._held: list[Received | DeadLetter] = []
+        self._room = _HELD_BYTES
         database.execute("PRAGMA journal_mode = OFF")
         # This also bounds the memory of the sort.
         database.execute("PRAGMA cache_size = -16384")
@@ -49,9 +54,9 @@ class Timeline:
 
     def __iter__(self) -> Iterator[Received | DeadLetter]:
         in_order = self._database.execute("SELECT record FROM records ORDER BY place, rowid")
-        return (pickle.loads(record) for (record,) in in_order)
+        return (self._held[own] if isinstance(own, int) else pickle.loads(own) for (own,) in in_order)
 
-    def _rows(self, source: Input, records: Iterable[Received | DeadLetter]) -> Iterator[tuple[float, bytes]]:
+    def _rows(self, source: Input, records: Iterable[Received | DeadLetter]) -> Iterator[tuple[float, int | bytes]]:
         first, last, any_inside = inf, -inf, False
         for place, record in placed(records):
             if isinstance(record, Received):
@@ -63,13 +68,20 @@ class Timeline:
             self.count += 1
             content = (record.id, place, vars(record.event)) if isinstance(record, Received) else record
             self._digest.update(repr(content).encode(errors="backslashreplace"))
-            yield place, pickle.dumps(record)
+            yield place, self._stored(record)
         if self.outside and not any_inside:
             start, end = (f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M:%S}" for time in (first, last))
             raise SourceError(
                 f"--since and --until leave no event: they run from {start} to {end} UTC"
                 + (", as events without times do" if start.startswith("1970") else "")
             )
+
+    def _stored(self, record: Received | DeadLetter) -> int | bytes:
+        self._room -= _BYTES_AN_OBJECT + 2 * characters(record)
+        if self._room < 0:
+            return pickle.dumps(record)
+        self._held.append(record)
+        return len(self._held) - 1
 
 
 @contextmanager

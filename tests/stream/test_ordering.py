@@ -93,7 +93,8 @@ def test_the_digest_tells_changed_events_from_the_same_ones():
     assert digest(at(1, "a")) == digest(at(1, "a")) != digest(at(1, "a", text="other"))
 
 
-def test_sorting_holds_little_in_memory():
+def test_sorting_holds_little_in_memory(monkeypatch):
+    monkeypatch.setattr("stream.ordering.timeline._HELD_BYTES", 1 << 20)
     times = Random(0).sample(range(2000), 2000)
     source = write_lines(Path("in.jsonl"), [at(time, str(time), text="x" * 20_000) for time in times])
     tracemalloc.start()
