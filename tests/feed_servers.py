@@ -97,21 +97,3 @@ class Mastodon(Server):
     def play(self, query):
         streamed, self._unseen = self._sessions.pop(0) if self._sessions else ([], [])
         return [*streamed, DROP] if self._sessions else streamed
-
-
-def status(number, text="Nothing much", **fields):
-    account = {"acct": f"user{number}@example.org", "followers_count": 5}
-    return {
-        "id": str(number),
-        "created_at": "2024-05-01T10:00:00.000Z",
-        "content": f"<p>{text}</p>",
-        "account": account,
-    } | fields
-
-
-def frame(name, payload):
-    return {
-        "stream": ["public"],
-        "event": name,
-        "payload": payload if isinstance(payload, str) else json.dumps(payload),
-    }

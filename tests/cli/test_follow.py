@@ -8,7 +8,7 @@ import pytest
 
 from tests.conftest import TOCSIN
 from tests.endpoint import SECRET, Endpoint
-from tests.platforms import Jetstream, commit, uri
+from tests.feed_servers import Jetstream, commit, uri
 from tests.samples import FALSE_CLAIMS, ORDINARY_POSTS
 from tests.waiting import PATIENCE_SECONDS, until
 

@@ -18,8 +18,9 @@ from stream.feeds.tally import Tally
 from stream.feeds.trail import open_trail
 from stream.records.outputs import DeadLetter
 from stream.settings import Settings
-from tests import platforms
-from tests.platforms import START, TOKEN, Jetstream, commit, frame, query_of, status, uri
+from tests import feed_servers
+from tests.feed_servers import START, TOKEN, Jetstream, commit, query_of, uri
+from tests.platforms import frame, status
 from tests.samples import read_lines
 from tests.waiting import PATIENCE_SECONDS
 
@@ -85,7 +86,7 @@ def test_real_captures_are_followed_through_dropped_connections(corpora):
     assert (sum(own.event.kind == "post" for own in delivered), tally.dead_letters) == (9, 0)
     timeline = json.loads((corpora / "formats/mastodon/bigbone_public_timeline.json").read_text(encoding="utf-8"))
     streamed, missed = [frame("update", own) for own in timeline[:9:-1]], timeline[9::-1]
-    with platforms.Mastodon((streamed, missed), ([frame("delete", "1")], [])) as server:
+    with feed_servers.Mastodon((streamed, missed), ([frame("delete", "1")], [])) as server:
         delivered, tally = follow(mastodon(server), "1")
     assert ([own.id for own in delivered[-2::-1]], tally.dead_letters) == ([str(own["id"]) for own in timeline], 0)
 
@@ -165,11 +166,16 @@ def test_one_cursor_has_one_follower():
 
 
 def test_mastodon_fills_a_break_from_the_timeline_and_follows_threads_edits_and_deletes():
-    first = [frame("update", status(98)), frame("update", status(99, in_reply_to_id="98"))]
-    missed = [status(100, in_reply_to_id="99"), *map(status, range(101, 190))]
-    edit = status(98, "Changed", edited_at="2024-05-01T11:00:00Z")
-    second = [frame("update", status(189)), frame("status.update", edit), frame("delete", "100"), frame("delete", "1")]
-    with platforms.Mastodon((first, missed), (second, [])) as server:
+    first = [frame("update", status("98")), frame("update", status("99", in_reply_to_id="98"))]
+    missed = [status("100", in_reply_to_id="99"), *(status(str(number)) for number in range(101, 190))]
+    edit = status("98", "Changed", edited_at="2024-05-01T11:00:00Z")
+    second = [
+        frame("update", status("189")),
+        frame("status.update", edit),
+        frame("delete", "100"),
+        frame("delete", "1"),
+    ]
+    with feed_servers.Mastodon((first, missed), (second, [])) as server:
         delivered, tally = follow(mastodon(server), "1")
     assert [int(own.id) for own in delivered] == [*range(98, 190), 98, 100, 1]
     assert [own.event.post_id for own in delivered if own.id == "100"] == ["98", "98"]
@@ -178,14 +184,14 @@ def test_mastodon_fills_a_break_from_the_timeline_and_follows_threads_edits_and_
 
 
 def test_mastodon_fills_a_break_that_comes_before_the_first_post():
-    with platforms.Mastodon(([], [status(7)]), ([], [])) as server:
+    with feed_servers.Mastodon(([], [status("7")]), ([], [])) as server:
         assert len(follow(mastodon(server, "#caf\u00e9"), "7")[0]) == 1
     assert "/api/v1/timelines/tag/caf%C3%A9?min_id=0" in " ".join(own.path for own in server.requests)
 
 
 def test_mastodon_streams_from_the_host_that_the_server_names_and_counts_a_break_it_cannot_fill():
-    sessions = ([frame("update", status(1))], []), ([frame("update", status(3))], [])
-    with platforms.Mastodon(*sessions) as other, platforms.Mastodon(streaming=f"ws://{other.address}") as server:
+    sessions = ([frame("update", status("1"))], []), ([frame("update", status("3"))], [])
+    with feed_servers.Mastodon(*sessions) as other, feed_servers.Mastodon(streaming=f"ws://{other.address}") as server:
         server.timeline = None
         assert follow(mastodon(server), "3")[1].gaps == 1
     assert {own.headers["Authorization"] for own in other.requests} == {f"Bearer {TOKEN}"}
@@ -194,7 +200,7 @@ def test_mastodon_streams_from_the_host_that_the_server_names_and_counts_a_break
 @pytest.mark.parametrize("refusing", [{"refusals": [401]}, {}])
 def test_a_refused_token_stops_it_with_advice_and_is_not_shown(refusing, capsys):
     with (
-        platforms.Mastodon(([{"error": "Access token does not cover required scopes"}], []), **refusing) as server,
+        feed_servers.Mastodon(([{"error": "Access token does not cover required scopes"}], []), **refusing) as server,
         pytest.raises(SourceError, match="TOCSIN_MASTODON_TOKEN") as refusal,
     ):
         follow(mastodon(server), "none")

@@ -7,7 +7,7 @@ from pathlib import Path
 from stream.drivers.kafka.topics import Names
 from tests.cli.test_follow import following, stopped
 from tests.conftest import TOCSIN
-from tests.platforms import Jetstream, commit, uri
+from tests.feed_servers import Jetstream, commit, uri
 from tests.samples import write_lines
 from tests.waiting import PATIENCE_SECONDS, until
 
