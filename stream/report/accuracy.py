@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from math import sqrt
 from statistics import median
 from typing import NamedTuple
@@ -10,12 +11,13 @@ from sqlalchemy import ColumnElement, Integer, cast, func, select
 
 from stream.drivers.embedded.run_store import labels
 from stream.report.results import IS_POST, Results, excerpt
-from stream.sources.labelled import positive_labels
+from stream.sources.labelled import spelling, truth_of
 from stream.store.schema import narratives, posts
 
 RARE_SHARE = 0.01
 _CALIBRATION_BINS, _MISTAKES_LISTED, _MOST_LABELS = 10, 8, 1000
 _Z_95 = 1.96
+_CORPUS_LABELS = {"fake", "real"}
 _LABELLED = posts.join(labels, labels.c.post_id == posts.c.id)
 
 
@@ -67,7 +69,12 @@ class AlertOutcomes:
 def false_labels(results: Results, named: Collection[str]) -> list[str] | None:
     """Those that mark misinformation. None without labels, and an error if it is not clear which."""
     present = results.connection.scalars(select(labels.c.label).distinct().limit(_MOST_LABELS)).all()
-    return sorted(set(positive_labels(present, named)).intersection(present)) if present else None
+    chosen = set(map(spelling, named))
+    # How a known corpus wrote these two is not stored, so a name that fits no other label is taken to be that.
+    settled = set() if chosen & _CORPUS_LABELS else _CORPUS_LABELS
+    known = [(label, label if label in settled else None) for label in present]
+    truth = truth_of(known, set() if settled.issuperset(present) else chosen)
+    return sorted(compress(present, truth)) if present else None
 
 
 class Accuracy:

@@ -77,6 +77,12 @@ def test_unclear_labels_are_named_and_not_guessed(tmp_path):
     assert write_report(tmp_path, ReportOptions(["0"])).labelled.rates.recall == 0
 
 
+@pytest.mark.parametrize(("labels", "false"), [(["fake", "real"], ["fake"]), (["fake", "real", 0, 1], ["1", "fake"])])
+def test_a_known_corpus_keeps_the_meaning_of_its_labels(tmp_path, labels, false):
+    records = [scored(str(label), 0.1, label=label) for label in labels]
+    assert reported(tmp_path, records, misinformation=["1"]).labelled.false_labels == false
+
+
 @pytest.mark.parametrize(
     "records",
     [[], [event("delete", id="a")], [scored("a", None)], [scored("a", None, label="fake")], traffic()[-2:-1]],
