@@ -22,9 +22,9 @@ class ImageHalf(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """Bytes [images, 224, 224, 3] give the patches [images, 49, fusion size] and a logit [images]."""
-        scaled = pixels.float()
-        scaled = (scaled - scaled.new_tensor(_PIXEL_MEAN)) / scaled.new_tensor(_PIXEL_SPREAD)
-        states = self.encoder(pixel_values=scaled.permute(0, 3, 1, 2)).last_hidden_state
+        channels = pixels.permute(0, 3, 1, 2).float()
+        mean, spread = (channels.new_tensor(own)[:, None, None] for own in (_PIXEL_MEAN, _PIXEL_SPREAD))
+        states = self.encoder(pixel_values=(channels - mean) / spread).last_hidden_state
         return self.to_fusion(self.dropout(states)), self.head(self.dropout(states.mean(1)))[:, 0]
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -54,6 +55,9 @@ def half_source(path: Path, manifest: AcimManifest, half: str) -> Source:
     """`half` is "post" or "image"."""
     acim = untrained(manifest.options, manifest)
     ranges = load_difference(acim.network, acim.encoder_weights(), path)
+    if acim.network.image:
+        # Swin's fused attention cannot be exported.
+        cast(Any, acim.network.image.encoder).set_attn_implementation("eager")
     own = {name.removeprefix(f"{half}."): values for name, values in ranges.items() if name.startswith(half)}
     example = {"pixels": np.zeros((2, SIDE, SIDE, 3), np.uint8)}
     if half == "post":
