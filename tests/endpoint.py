@@ -1,7 +1,10 @@
 """A webhook's receiver on loopback."""
 
+import socket
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from types import SimpleNamespace
 
 SECRET = "whsec_" + "dG9jc2lu" * 5
 
@@ -18,6 +21,14 @@ class Endpoint(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+@contextmanager
+def dead_endpoint():
+    """It refuses connections, and keeps its port from any other server."""
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        yield SimpleNamespace(url=f"http://127.0.0.1:{unanswered.getsockname()[1]}/private-path")
 
 
 class _Handler(BaseHTTPRequestHandler):

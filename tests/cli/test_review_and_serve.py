@@ -1,7 +1,7 @@
 import gc
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -15,7 +15,7 @@ from tests.conftest import TOCSIN
 from tests.samples import BRIDGE_POSTS, FALSE_CLAIMS, read_lines, write_lines
 from tests.waiting import until
 
-pytestmark = pytest.mark.usefixtures("detector", "models")
+pytestmark = pytest.mark.usefixtures("detector", "models", "examiner")
 
 
 @contextmanager
@@ -25,7 +25,11 @@ def served(*arguments):
             url = server.stdout.readline().split()[-1]
             yield lambda path: httpx.get(f"{url}/api/{path}", timeout=60).json()
         finally:
-            server.terminate()
+            # Python can swallow the signal's exception, as in the middle of an import.
+            while server.poll() is None:
+                server.terminate()
+                with suppress(subprocess.TimeoutExpired):
+                    server.wait(60)
     assert server.returncode == 0
 
 
@@ -74,6 +78,7 @@ def test_the_demo_serves_its_sample_while_it_plays():
     with served("demo") as get:
         until(lambda: get("alerts")["items"])
         assert get("health")["scored"] < 40
+        until(lambda: any(alert["examination"] for alert in get("alerts")["items"]))
 
 
 def test_a_scoring_process_keeps_no_text_in_its_caches():

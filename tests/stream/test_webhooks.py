@@ -12,7 +12,7 @@ from stream.settings import Settings, load_settings
 from stream.stages.rank import Rank
 from stream.store.history import deliveries
 from stream.webhooks.courier import Courier
-from tests.endpoint import SECRET, Endpoint
+from tests.endpoint import SECRET, Endpoint, dead_endpoint
 from tests.ranked import event, feedback, post, published
 
 
@@ -78,9 +78,7 @@ def test_events_that_expire_undelivered_are_counted(store, rank):
 
 
 def test_a_dead_endpoint_holds_back_no_other_and_its_address_is_not_logged(store, rank):
-    with Endpoint() as dead:
-        pass
-    with Endpoint() as alive, capture_logs() as logs:
+    with dead_endpoint() as dead, Endpoint() as alive, capture_logs() as logs:
         senders = [courier(store, dead), courier(store, alive)]
         rank([post("a", claim="x")])
         for sender in senders:

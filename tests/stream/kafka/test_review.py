@@ -15,7 +15,7 @@ from stream.drivers.kafka.topics import SEGMENT_SECONDS
 from stream.store.database import Store
 from stream.store.engines import live_location
 from tests.conftest import TOCSIN
-from tests.endpoint import SECRET, Endpoint
+from tests.endpoint import SECRET, Endpoint, dead_endpoint
 from tests.samples import BRIDGE_POSTS, FALSE_CLAIMS
 from tests.stream.test_reviews import everything_in
 from tests.waiting import until
@@ -33,9 +33,7 @@ def api(live):
 
 
 def test_decisions_from_the_topic_and_the_api_reach_scores_alerts_and_webhooks(live, api):
-    with Endpoint() as dead:
-        pass
-    with Endpoint((503, {})) as endpoint:
+    with dead_endpoint() as dead, Endpoint((503, {})) as endpoint:
         worker = live.worker(
             webhooks=json.dumps([{"url": own.url, "secret": SECRET} for own in (dead, endpoint)])
         ).ready()

@@ -16,14 +16,13 @@ def chatter(count, start=0):
 
 def test_stages_run_apart_and_a_stopped_stage_holds_back_the_one_before(live):
     features = live.worker("--stages", "features", backlog_batches=2, batch_records=10).ready()
-    live.send(chatter(50))
-    until(lambda: live.count("featured") >= 5)
-    until(lambda: 'tocsin_lag_messages{stage="detect"} 0' not in features.get("/metrics")[1])
-    until(lambda: 'tocsin_lag_messages{stage="features"} 0' in features.get("/metrics")[1])
-    passed_on = live.count("featured")
-    live.send(chatter(50, start=50))
-    until(lambda: 'tocsin_lag_messages{stage="features"} 50' in features.get("/metrics")[1])
-    assert (live.count("featured"), live.count("scores")) == (passed_on, 0)
+    for sent in range(3):
+        live.send(chatter(1, start=sent))
+        until(lambda sent=sent: live.count("featured") > sent)
+    until(lambda: 'tocsin_lag_messages{stage="detect"} 3' in features.get("/metrics")[1])
+    live.send(chatter(97, start=3))
+    until(lambda: 'tocsin_lag_messages{stage="features"} 97' in features.get("/metrics")[1])
+    assert (live.count("featured"), live.count("scores")) == (3, 0)
     live.worker("--stages", "detect,rank,evidence")
     live.drain()
     assert len(live.read("scores")) == 100
@@ -59,7 +58,7 @@ def test_a_quiet_live_stream_gets_its_lists_and_metrics_whatever_its_timestamps(
 
 
 def test_state_expires_by_the_retention_setting(live):
-    live.worker(retention_days=5 / 86_400).ready()
+    live.worker(retention_days=25 / 86_400).ready()
     live.send(chatter(1))
     until(lambda: [len(r["items"]) for r in live.read("rankings") if r["list"] == "cps_all"] == [1, 0])
 
