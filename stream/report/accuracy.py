@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Integer, cast, func, select
 
 from stream.drivers.embedded.run_store import labels
 from stream.report.results import IS_POST, Results, excerpt
+from stream.sources.identity import FIRST_REAL_TIME
 from stream.sources.labelled import spelling, truth_of
 from stream.store.schema import narratives, posts
 
@@ -128,14 +129,16 @@ class Accuracy:
         alerted = _LABELLED.join(narratives, narratives.c.id == posts.c.narrative_id)
         first = func.json_extract(narratives.c.earliest, "$[0][0]")
         each = select(narratives.c.id, first, *self._counts).select_from(alerted).where(narratives.c.alert_open)
-        delays, mistaken, covered = [], 0, 0
+        delays, rightful, mistaken, covered = [], 0, 0, 0
         for name, first_seen, false, sound in self._results.connection.execute(each.group_by(narratives.c.id)):
             covered += false
             if false > sound:
-                delays.append(max(0, self._results.told[name] - first_seen))
+                rightful, told = rightful + 1, self._results.told[name]
+                if not first_seen < FIRST_REAL_TIME <= told:
+                    delays.append(max(0, told - first_seen))
             else:
                 mistaken += 1
-        return AlertOutcomes(len(delays), mistaken, covered, sorted(delays))
+        return AlertOutcomes(rightful, mistaken, covered, sorted(delays))
 
     def _mistakes(self, wrong: ColumnElement[bool], order: ColumnElement[float]) -> list[Mistake]:
         """Each wording once."""

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Integer, cast, func, select
 from stream.ranking.alerts import alert_id
 from stream.report.results import IS_POST, Results, excerpt
 from stream.report.scales import round_step, time_step
+from stream.sources.identity import FIRST_REAL_TIME
 from stream.store.schema import NarrativeRow, narratives, posts, responses
 
 _MOST_PERIODS, _MOST_CPS_BINS, _NARRATIVES_LISTED = 90, 40, 10
@@ -36,9 +37,11 @@ class TopNarrative:
 
 
 def time_span(results: Results) -> tuple[float, float] | None:
-    """From the first post to the last, or to the last alert."""
-    edges = (select(edge(posts.c.created_at)) for edge in (func.min, func.max))
+    """From the first post to the last, or to the last alert. Stand-in times count only if there are no others."""
+    when = posts.c.created_at
+    edges = [select(func.min(when)), select(func.min(when)).where(when >= FIRST_REAL_TIME), select(func.max(when))]
     times = [time for time in (*map(results.connection.scalar, edges), *results.opened.values()) if time is not None]
+    times = [time for time in times if time >= FIRST_REAL_TIME] or times
     return (min(times), max(times)) if times else None
 
 

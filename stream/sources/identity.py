@@ -12,6 +12,8 @@ from stream.records.outputs import DeadLetter
 from stream.sources.files import Parsed
 
 SECONDS_A_ROW = 0.01
+FIRST_REAL_TIME = 100_000_000
+"""Rows before the first that has a time count from 1970, and stay below this."""
 _CLOCK_TOLERANCE_SECONDS = 300
 _POSTS = ""
 
@@ -42,6 +44,8 @@ def identified(items: Iterable[Parsed | DeadLetter]) -> Iterator[Received | Dead
             else:
                 own = time = round(time + SECONDS_A_ROW, 6) if stated is None else stated
             holder, repeated = ids.settle(event, item.origin)
+            for copy in ids.earlier_copies(event):
+                yield Received(event, copy, own, item.origin, item.size)
             yield Received(event, holder, own, item.origin, item.size, repeated, future, folder=item.folder)
 
 
@@ -58,6 +62,14 @@ class _Ids:
         database.execute(
             "CREATE TABLE ids (scope, given, holder, checksum, deleted, PRIMARY KEY (scope, given)) WITHOUT ROWID"
         )
+        database.execute("CREATE TABLE copies (given, checksum, holder, PRIMARY KEY (given, checksum, holder))")
+
+    def earlier_copies(self, event: Event) -> list[str]:
+        """For the delete of a post that came more than once with one id and text, the ids that it had before."""
+        if not isinstance(event, Delete) or event.post_id is not None or not (latest := self._find(_POSTS, event.id)):
+            return []
+        query = "DELETE FROM copies WHERE given = ? AND checksum = ? RETURNING holder"
+        return sorted(holder for (holder,) in self._database.execute(query, (event.id, latest[1])))
 
     def settle(self, event: Event, origin: Origin) -> tuple[str, bool]:
         """The event's id, and whether it had to differ from the given one. Points `post_id` at its holder."""
@@ -83,6 +95,8 @@ class _Ids:
         if earlier and earlier[1] == checksum and (earlier[2] or isinstance(event, Comment)):
             return earlier[0], False
         holder = f"{given}@{origin}" if earlier else given
+        if earlier and isinstance(event, Post):
+            self._database.execute("REPLACE INTO copies VALUES (?, ?, ?)", (given, earlier[1], earlier[0]))
         self._database.execute("REPLACE INTO ids VALUES (?, ?, ?, ?, 0)", (scope, given, holder, checksum))
         return holder, earlier is not None
 

@@ -19,7 +19,7 @@ _WRAPPERS = ("data", "items", "posts", "records", "results", "rows", "statuses",
 class JsonRecords:
     def __init__(self, conventions: Sequence[Convention], exports: Exports, options: ReadOptions) -> None:
         self._header_of = lru_cache(maxsize=32)(partial(Header, conventions=conventions, chosen=options.columns))
-        self._exports = exports
+        self._exports, self._mapped_text = exports, options.columns.get("text", "text")
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
         for line in lines:
@@ -47,7 +47,9 @@ class JsonRecords:
             columns = self._header_of(tuple(value)).columns
             # A field's name may head a whole column, and an API's "message" is not a post.
             named = (list(value.values())[columns[field][0]] for field in ("text", "kind", "id") if field in columns)
-            wraps = "text" not in value and any(isinstance(value.get(name), list) for name in _WRAPPERS)
+            text_key = list(value)[columns["text"][0]] if "text" in columns else None
+            is_post = text_key in ("text", self._mapped_text) or ("id" in columns and text_key not in (None, "message"))
+            wraps = not is_post and any(isinstance(value.get(name), list) for name in _WRAPPERS)
             if (not wraps and any(not isinstance(own, dict | list) for own in named)) or self._exports.recognises(
                 value
             ):

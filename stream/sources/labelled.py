@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
@@ -15,6 +15,7 @@ from more_itertools import chunked
 from pydantic import TypeAdapter, ValidationError
 
 from detectors.training.examples import Example
+from detectors.ueei.thread import LATEST_COMMENTS
 from stream.errors import SourceError, describe
 from stream.images.reader import ImageReader
 from stream.records.fields import Count
@@ -56,9 +57,10 @@ def read_examples(
                 raise SourceError(f"{_place(item)}: no label; name its column with --map label=COLUMN")
             posts.append((item, item.event))
         elif isinstance(item.event, Comment):
-            comments[item.event.post_id].append(item.event)
+            comments[item.event.post_id].append((item.origin.source, item.event))
     if not posts:
         raise SourceError(f"no posts in {', '.join(map(str, paths))}")
+    holders = Counter(post.id for _, post in posts)
     labels = [(spelling(post.label), item.fields.get("label_as_written")) for item, post in posts]
     truth = [False] * len(posts) if ordinary else truth_of(labels, set(map(spelling, misinformation_labels)))
     examples = [
@@ -69,17 +71,18 @@ def read_examples(
             _engagement(item),
             audience_of(post),
             post.lang,
-            _oldest_first(comments.get(post.id or "", [])),
+            _thread(comments.get(post.id or "", []), item.origin.source if holders[post.id] > 1 else None),
         )
         for (item, post), misinformation in zip(posts, truth, strict=True)
     ]
     return _with_pictures(examples, [(post, item.folder) for item, post in posts], images) if images else examples
 
 
-def _oldest_first(comments: list[Comment]) -> tuple[str, ...]:
-    return tuple(
-        own.text for own in sorted(comments, key=lambda own: own.created_at.timestamp() if own.created_at else inf)
-    )
+def _thread(comments: list[tuple[str, Comment]], only_from: str | None) -> tuple[str, ...]:
+    """Oldest first. Where posts share an id, each has the comments of its own file."""
+    own = [comment for source, comment in comments if only_from in (None, source)]
+    own.sort(key=lambda comment: comment.created_at.timestamp() if comment.created_at else inf)
+    return tuple(comment.text for comment in own[-LATEST_COMMENTS:])
 
 
 def _with_pictures(examples: list[Example], posts: list[tuple[Post, str | None]], read: ImageReader) -> list[Example]:

@@ -55,3 +55,8 @@ def test_a_missing_or_future_time_is_a_step_after_the_row_before(receive):
     received = receive([{"text": "a", "created_at": time} for time in times])
     assert [record.time for record in received] == [0.01, 1704067200, 1704067200.01, 1704067200.02]
     assert [record.future_time for record in received] == [False, False, False, True]
+
+
+def test_a_delete_reaches_each_copy_of_its_post_and_no_other_holder_of_the_id(receive):
+    *posts, first, second = receive([*({"id": "1", "text": text} for text in "aba"), {"kind": "delete", "id": "1"}])
+    assert (len(posts), first.id, second.id) == (3, posts[0].id, posts[2].id)

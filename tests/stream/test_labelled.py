@@ -53,3 +53,13 @@ def test_a_folder_is_one_source_and_its_comments_find_their_post_oldest_first(tm
     write_lines(folder / "b.jsonl", [{"id": "b", "text": "b", "label": "real"}])
     found = read_examples([folder], ReadOptions())
     assert [(post.source, post.comments) for post in found] == [("corpus", ()), ("corpus", ("1", "2"))]
+
+
+def test_posts_that_share_an_id_keep_their_own_files_comments(tmp_path):
+    paths = [
+        write_lines(
+            tmp_path / name, [{"id": 1, "text": "a", "label": name}, {"kind": "comment", "post_id": 1, "text": name}]
+        )
+        for name in ("fake", "real")
+    ]
+    assert [post.comments for post in read_examples(paths, ReadOptions())] == [("fake",), ("real",)]

@@ -67,6 +67,16 @@ def test_no_threshold_is_recommended_against_a_confirmed_alert(tmp_path):
     assert (advice.threshold, "No threshold" in advice.text) == (None, True)
 
 
+def test_a_row_without_a_time_does_not_stretch_the_run_back_to_1970(tmp_path):
+    times = (0.01, 1_700_000_000, 1_700_000_060)
+    findings = reported(
+        tmp_path,
+        [scored(f"p{time}", 0.9, time, "dam", label="fake") for time in times]
+        + [scored("ok", 0.1, times[2], label="ok")],
+    )
+    assert (findings.span, findings.labelled.alerts.delays) == (times[1:], [])
+
+
 def test_a_budget_grows_with_the_length_of_the_run():
     assert [Budget.parse(own).over(36 * HOUR) for own in ("10", "10/hour", "10/day", "10/week")] == [10, 360, 15, 10]
 

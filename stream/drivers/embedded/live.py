@@ -109,3 +109,7 @@ def _gather(evidence: EvidenceStage, stopping: Event) -> None:
                 stopping.wait(_SECONDS_AFTER_AN_OUTAGE if evidence.in_outage else _IDLE_SECONDS)
         except UnavailableError:
             stopping.wait(_IDLE_SECONDS)
+        # Nothing would restart this thread.
+        except Exception:
+            log.exception("gathering evidence failed, and will be tried again")
+            stopping.wait(_SECONDS_AFTER_AN_OUTAGE)

@@ -22,7 +22,9 @@ def events_of(record: Fields) -> list[Fields]:
         case "more":
             return []
         case "t1" | "t3":
-            return [_event(record["data"])]
+            # A comment without replies has an empty string here.
+            replies = record["data"].get("replies")
+            return [_event(record["data"]), *(events_of(replies) if isinstance(replies, dict) else ())]
     return [_event(record)]
 
 

@@ -19,6 +19,8 @@ class Threads:
         own, target = str(event.get("id")), str(event.get("post_id"))
         if event.get("kind") == "delete" and own in self._post_of_reply:
             return event | {"post_id": self._post_of_reply[own]}
+        if event.get("kind") == "delete" and own in self._post_of_version:
+            return event | {"id": self._post_of_version[own]}
         if target in self._post_of_version:
             event = event | {"post_id": self._post_of_version[target]}
         elif target in self._post_of_reply and event.get("parent_id") == event.get("post_id"):

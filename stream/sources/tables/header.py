@@ -1,8 +1,11 @@
 """Finds a table's header below any title, and reads the rows under it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from more_itertools import map_reduce
 
 from stream.errors import SourceError
 from stream.sources.conventions import Convention, Header
@@ -20,6 +23,10 @@ class Candidate(NamedTuple):
     names: Sequence[str]
     delimiter: str = ""
 
+    @property
+    def width(self) -> int:
+        return sum(bool(name.strip()) for name in self.names)
+
 
 def find_header(
     candidates: Iterable[Candidate], conventions: Sequence[Convention], chosen: Mapping[str, str], advice: str = ""
@@ -31,8 +38,11 @@ def find_header(
         raise NoPostsError(
             f"no {field} column in the header {first[:100]!r}; name it with --map {field}=COLUMN{advice}"
         )
-    # A title above the header can be a single word such as "Text"; the header names more.
-    found, header = max(usable, key=lambda own: (len(own[1].names) > 1 and len(own[1].columns), -own[0].position))
+    # A title can be a single word such as "Text", and a post can hold one. A header names more, or fits more rows.
+    widths = Counter((own.delimiter, own.width) for own, _ in filled)
+    readings = map_reduce((own for own, _ in usable), lambda own: own.position)
+    fits = {position: min(widths[own.delimiter, own.width] for own in alike) for position, alike in readings.items()}
+    found, header = max(usable, key=lambda own: (len(own[1].columns), fits[own[0].position], -own[0].position))
     for field, column in chosen.items():
         if column and field not in header.columns:
             raise SourceError(f"--map {field}={column}: no such column among {', '.join(header.names)[:200]!r}")
