@@ -10,7 +10,6 @@ import numpy as np
 from cachetools import LRUCache
 
 from detectors.arrays import Array, Floats
-from detectors.inference.memory import recall_or_compute
 from detectors.pretrained.models import EMBEDDING_SIZE, PublicModels
 from detectors.text.cleaning import clean
 from retrieval.terms import terms_of
@@ -60,7 +59,7 @@ class Sketcher:
         """Packed, for `Sketch.of`."""
         worded = [[word for word in dict.fromkeys(clean(text).words[:_MOST_WORDS]) if terms_of(word)] for text in texts]
         gists = [" ".join(words[:_GIST_WORDS]) for words in worded]
-        meanings = recall_or_compute(self._remembered, gists, lambda new: map(np.copy, self._models.embed(new)))
+        meanings = self._models.embed_new(gists, self._remembered)
         return [pack(meaning, words, self._rarity) for meaning, words in zip(meanings, worded, strict=True)]
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import structlog
 from cachetools import LRUCache
 
-from detectors.inference.memory import recall_or_compute
 from retrieval.index.interface import Index
 from stream.settings import Settings
 
@@ -127,6 +126,6 @@ def _matcher(claims: "list[Banked]", models: "PublicModels") -> "Matcher | None"
     from retrieval.bank.matcher import Bank, Matcher, bank_text
 
     unembedded = [bank_text(check) for check, vector in claims if vector is None]
-    embedded = iter(recall_or_compute(_CONFIRMED_VECTORS, unembedded, lambda new: map(np.copy, models.embed(new))))
+    embedded = iter(models.embed_new(unembedded, _CONFIRMED_VECTORS))
     vectors = np.array([next(embedded) if vector is None else vector for _, vector in claims], np.float32)
     return Matcher(Bank([check for check, _ in claims]), vectors, models) if claims else None

@@ -78,14 +78,12 @@ class _InSwin(FirstLayer):
 
 
 def put_in_bert(encoder: Any, without: Collection[Part]) -> None:
-    _require(encoder, "bert")
     layer = encoder.encoder.layer[0].attention
     own = layer.self
     layer.self = _InBert(Calm(Attention(own.query, own.key, own.value, own.num_attention_heads), without))
 
 
 def put_in_swin(encoder: Any, without: Collection[Part]) -> None:
-    _require(encoder, "swin")
     block = encoder.encoder.layers[0].blocks[0]
     own = block.attention
     block.attention = _InSwin(
@@ -97,6 +95,6 @@ def first_layer(encoder: nn.Module) -> FirstLayer | None:
     return next((module for module in encoder.modules() if isinstance(module, FirstLayer)), None)
 
 
-def _require(encoder: Any, architecture: str) -> None:
+def require_architecture(encoder: Any, architecture: str) -> None:
     if encoder.config.model_type != architecture:
         raise ModelError(f"CALM goes into a {architecture} encoder, and this one is a {encoder.config.model_type}")

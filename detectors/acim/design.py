@@ -20,7 +20,7 @@ class Part(StrEnum):
 
 
 class AcimOptions(Schedule):
-    """The defaults are the small preset. A batch's size counts images."""
+    """The defaults are the small preset."""
 
     encoder: str = EMBEDDING.name
     image_encoder: str = "microsoft/swin-tiny-patch4-window7-224"
@@ -29,7 +29,8 @@ class AcimOptions(Schedule):
     without: tuple[Part, ...] = ()
     tune_encoders: bool = False
     """Otherwise only their CALM layers learn."""
-    posts_an_image: PositiveInt = 10
+    posts_an_image: PositiveInt | None = 10
+    """In an epoch. With a limit, a batch's size counts images; without, posts."""
     batch_size: PositiveInt = 8
     learning_rate: float = Field(default=2e-5, gt=0)
     head_learning_rate: float = Field(default=3e-4, gt=0)
@@ -42,7 +43,7 @@ PRESETS = {
         max_tokens=128,
         fusion_size=768,
         tune_encoders=True,
-        posts_an_image=1_000_000,
+        posts_an_image=None,
         batch_size=64,
         epochs=200,
         patience=200,

@@ -8,6 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from detectors.acim.calm import require_architecture
 from detectors.acim.design import AcimManifest, AcimOptions, Part
 from detectors.acim.network import AcimNetwork, ImageHalf, PostHalf
 from detectors.images.picture import SIDE
@@ -32,10 +33,12 @@ class Acim:
 
 def untrained(options: AcimOptions, like: AcimManifest | None = None) -> Acim:
     text = load_pretrained(options.encoder, like.encoder.revision if like else None, options.max_tokens)
+    require_architecture(text.encoder, "bert")
     image, image_source = None, None
     if Part.IMAGES not in options.without:
         revision = like.image_encoder.revision if like and like.image_encoder else None
         encoder, image_source = load_encoder(options.image_encoder, revision)
+        require_architecture(encoder, "swin")
         image = ImageHalf(encoder, encoder.config.hidden_size, options)
     if like:
         text.source.check_same(like.encoder)

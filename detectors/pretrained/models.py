@@ -1,6 +1,6 @@
 """Runs the public models. Each is downloaded and loaded when it is first used."""
 
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property, partial
@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 from detectors.arrays import Floats
 from detectors.inference.batching import Runtime, collate, infer, infer_each
 from detectors.inference.device import Device
+from detectors.inference.memory import recall_or_compute
 from detectors.inference.runtimes import Source, open_runtime, prepare
 
 Pair = tuple[str, str]
@@ -104,6 +105,11 @@ class PublicModels:
     def embed(self, texts: Sequence[str]) -> Floats:
         """Unit vectors: [texts, EMBEDDING_SIZE]."""
         return self._embedding(texts) if texts else np.zeros((0, EMBEDDING_SIZE), np.float32)
+
+    def embed_new(self, texts: Sequence[str], remembered: MutableMapping[bytes, Floats]) -> list[Floats]:
+        """Only those not remembered reach the model."""
+        # A copy, or each row would keep its whole batch alive.
+        return recall_or_compute(remembered, texts, lambda new: map(np.copy, self.embed(new)))
 
     def relevance(self, pairs: Sequence[Pair]) -> Floats:
         """For each query and passage, a logit from about -11 to 11."""

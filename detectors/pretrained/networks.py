@@ -44,6 +44,9 @@ def load_source(checkpoint: Checkpoint) -> Source:
     pairs = checkpoint.output is Output.PAIR_LOGITS
     kind = transformers.AutoModelForSequenceClassification if pairs else transformers.AutoModel
     pretrained = load_pretrained(checkpoint.name, checkpoint.revision, checkpoint.max_tokens, kind)
+    if checkpoint.revision and not pretrained.source.revision:
+        # A folder's checksum stands for its revision.
+        pretrained.source.check_same(pretrained.source.model_copy(update={"checksum": checkpoint.revision}))
     tokenizer, model = pretrained.tokenizer, pretrained.encoder
     network = _PairClassifier(model, tokenizer.encode("").ids[-1]) if pairs else _Encoder(model, checkpoint.output)
     network.eval().requires_grad_(False)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from more_itertools import chunked, map_reduce
 from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -43,7 +44,7 @@ class Pairs:
 
     def batches(self, seed: int, *, every_post: bool = False) -> list[list[int]]:
         """A few images have most of the posts, and would otherwise be all that is learnt."""
-        if not self._pictured:
+        if not self._pictured or self._options.posts_an_image is None:
             return batches_by_length(list(map(len, self.token_ids)), self._options.batch_size, seed)
         random, most = Random(seed), None if every_post else self._options.posts_an_image
         by_picture = list(map_reduce(range(len(self.labels)), self.pictures.__getitem__).values())
@@ -126,7 +127,9 @@ def fill_dictionaries(network: AcimNetwork, batches: Sequence[Batch], seed: int)
         hook.remove()
         vectors = np.random.default_rng(seed).permutation(torch.cat(keys).cpu().numpy())[:_VECTORS_FOR_A_DICTIONARY]
         distinct = len(np.unique(vectors, axis=0))
-        centres = KMeans(min(DICTIONARY_SIZE, distinct), random_state=seed).fit(vectors).cluster_centers_
+        # With more threads its sums, and so a resumed run's dictionary, would differ in their last digits.
+        with threadpool_limits(1):
+            centres = KMeans(min(DICTIONARY_SIZE, distinct), random_state=seed).fit(vectors).cluster_centers_
         calm.dictionary.copy_(torch.from_numpy(np.resize(centres, calm.dictionary.shape)))
 
 

@@ -9,6 +9,7 @@ from random import Random
 from detectors.acim.design import AcimOptions
 from detectors.inference.device import Device
 from detectors.inference.hub import load_encoder
+from detectors.metrics import Metrics, measure_probabilities
 from detectors.saved import WEIGHTS_FILE
 from detectors.training import context_corpora, corpora
 from detectors.training.acim import fit_acim, save_weights
@@ -16,8 +17,8 @@ from detectors.training.examples import Example, distinct, split, split_by_pictu
 from detectors.training.folder import VIEWS_FOLDER, check_classes, check_model_folder, finish_model
 from detectors.training.loop import OnStep
 from detectors.training.ueei import fit_ueei
-from detectors.training.views import EvidenceSource, Views
-from detectors.ueei.design import UeeiOptions
+from detectors.training.views import NO_EVIDENCE, EvidenceSource, Views
+from detectors.ueei.design import Part, UeeiOptions
 from detectors.ueei.weights import save_ueei
 
 _VALIDATION_SHARE = 0.15
@@ -33,8 +34,8 @@ def train_ueei(
     device: Device,
     out: Path,
     on_step: OnStep,
-) -> list[Example]:
-    """Returns the posts that it was validated on."""
+) -> Metrics:
+    """Returns its figures on the validation posts."""
     check_model_folder(out)
     train, validation = (train, validation) if validation else split(train, _VALIDATION_SHARE)
     train, validation = distinct(train, (text_key(own.text) for own in validation)), distinct(validation)
@@ -42,13 +43,14 @@ def train_ueei(
     _, source = load_encoder(options.reading.encoder, options.reading.encoder_revision)
     # A folder has no revision, but its compiled form must change when it does.
     pinned = {"encoder": source.name, "encoder_revision": source.revision or source.checksum}
-    options = options.model_copy(update={"reading": options.reading.model_copy(update=pinned)})
+    without = (*options.without, Part.EX3) if evidence is NO_EVIDENCE else options.without
+    options = options.model_copy(update={"reading": options.reading.model_copy(update=pinned), "without": without})
     views = Views(out / VIEWS_FOLDER, options.reading, evidence, device)
     trained = fit_ueei(views.cached(train, on_step), views.cached(validation, on_step), options, device, out, on_step)
     save_ueei(trained.network, trained.wording, out / WEIGHTS_FILE)
     shutil.rmtree(out / VIEWS_FOLDER)
     finish_model(trained.manifest, out)
-    return validation
+    return measure_probabilities(validation, trained.validated, trained.validated >= trained.manifest.threshold)
 
 
 def train_acim(
@@ -62,6 +64,8 @@ def train_acim(
     """Every post needs a picture. Returns the posts that it was validated on."""
     check_model_folder(out)
     train, validation = (train, validation) if validation else split_by_picture(train)
+    held_out = {picture for own in validation for picture in own.pictures}
+    train = [own for own in train if held_out.isdisjoint(own.pictures)]
     check_classes(train, validation)
     acim = fit_acim(train, validation, options, device, out, on_step)
     save_weights(acim, train, out)

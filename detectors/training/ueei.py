@@ -33,6 +33,8 @@ class Ueei(NamedTuple):
     network: UeeiNetwork
     wording: dict[str, Array]
     manifest: UeeiManifest
+    validated: Floats
+    """The validation posts' probabilities, from before the n-gram model was fitted again with them."""
 
     def blended(self, from_network: Floats, examples: Sequence[Example]) -> Floats:
         return self.manifest.blend.logits(_both(from_network, self.wording, examples))
@@ -68,10 +70,11 @@ def fit_ueei(
     )
     fit(course, options, out / CHECKPOINT_FILE, on_step)
     unseen = _both(network_logits(network, validation, options), _fit_wording(train.examples), validation.examples)
-    manifest = UeeiManifest(
-        options=options, encoder_size=encoder_size, blend=fit_logistic(unseen, _labels(validation.examples))
+    blend, commented = fit_logistic(unseen, _labels(validation.examples)), any(own.comments for own in train.examples)
+    manifest = UeeiManifest(options=options, encoder_size=encoder_size, reads_comments=commented, blend=blend)
+    return Ueei(
+        network.cpu(), _fit_wording([*train.examples, *validation.examples]), manifest, blend.probabilities(unseen)
     )
-    return Ueei(network.cpu(), _fit_wording([*train.examples, *validation.examples]), manifest)
 
 
 @torch.no_grad()

@@ -63,6 +63,8 @@ class UeeiManifest(BaseModel):
     format: Literal[1] = 1
     options: UeeiOptions
     encoder_size: int
+    reads_comments: bool = True
+    """False if it saw none in training."""
     blend: Logistic
     """Over the network's logit and the n-gram model's."""
     threshold: float = 0.5

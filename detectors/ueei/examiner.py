@@ -45,6 +45,8 @@ class Examiner:
     def _assess(self, threads: list[Thread]) -> list[Assessment]:
         if Part.EX3 in self.manifest.options.without:
             threads = [own._replace(evidence=()) for own in threads]
+        if not self.manifest.reads_comments:
+            threads = [own._replace(comments=()) for own in threads]
         read = self._read(threads)
         # Beside the encoder this network is cheap, so it has one shape.
         lengths = [sum(self._lengths.values())] * len(read)

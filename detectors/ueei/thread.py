@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+LATEST_COMMENTS = 200
+"""Of a longer thread, only these are given."""
+
 
 class Thread(NamedTuple):
     text: str

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from detectors.arrays import Array
 from detectors.ueei.design import UeeiManifest
@@ -15,7 +15,7 @@ _NETWORK = "network."
 
 def save_ueei(network: UeeiNetwork, wording: dict[str, Array], path: Path) -> None:
     tensors = {name: own.numpy() for name, own in network.state_dict(prefix=_NETWORK).items()}
-    save_file({name: np.ascontiguousarray(own) for name, own in (tensors | wording).items()}, path)
+    path.write_bytes(save({name: np.ascontiguousarray(own) for name, own in (tensors | wording).items()}))
 
 
 def load_network(path: Path, manifest: UeeiManifest) -> UeeiNetwork:

@@ -7,18 +7,18 @@ from scipy.sparse import csr_array, hstack
 
 from detectors.arrays import Array, Floats
 from detectors.first_tier.ngrams import inverse_document_frequency, ngram_counts, tf_idf
-from detectors.ueei.thread import Thread
+from detectors.ueei.thread import LATEST_COMMENTS, Thread
 
 # A Chinese character counts as a word.
 _TOKEN = regex.compile(r"\p{Han}|[^\W\p{Han}]+|\S")
 _ADDRESS = regex.compile(r"https?://\S+")
-_MOST_CHARACTERS, _MOST_COMMENTS = 20_000, 200
+_MOST_CHARACTERS = 20_000
 _COMMENTS_WEIGHT = 0.6
 
 
 def wording_counts(threads: Sequence[Thread]) -> list[csr_array]:
     """Of the posts, and of their comments."""
-    texts = ([own.text for own in threads], [" ".join(own.comments[:_MOST_COMMENTS]) for own in threads])
+    texts = ([own.text for own in threads], [" ".join(own.comments[:LATEST_COMMENTS]) for own in threads])
     return [
         ngram_counts([_TOKEN.findall(_ADDRESS.sub("http", text[:_MOST_CHARACTERS].lower())) for text in own])
         for own in texts

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from detectors.arrays import Floats
-from detectors.inference.memory import recall_or_compute
 from detectors.pretrained.models import PublicModels
 from retrieval.evidence.statements import Statement
 from retrieval.index.interface import Passage
@@ -59,7 +58,8 @@ class Selector:
             _candidates(statement, own, rarity, self._effort) for statement, own in zip(statements, found, strict=True)
         ]
         asked = (statement.text for statement, pool in zip(statements, pools, strict=True) if pool)
-        vectors = self._embed([*asked, *(own.titled for pool in pools for own in pool)])
+        texts = [*asked, *(own.titled for pool in pools for own in pool)]
+        vectors = dict(zip(texts, self._models.embed_new(texts, self._remembered), strict=True))
         pools = [
             heapq.nlargest(
                 self._effort.read,
@@ -74,11 +74,6 @@ class Selector:
         relevance = iter(self._models.relevance(pairs).tolist())
         pools = [[own._replace(relevance=next(relevance)) for own in pool] for pool in pools]
         return [heapq.nlargest(SENTENCES_SHOWN, pool, key=_merit) for pool in pools]
-
-    def _embed(self, texts: Sequence[str]) -> dict[str, Floats]:
-        # A copy, or each row would keep its whole batch alive.
-        rows = recall_or_compute(self._remembered, texts, lambda new: (row.copy() for row in self._models.embed(new)))
-        return dict(zip(texts, rows, strict=True))
 
 
 def _merit(sentence: Sentence) -> float:

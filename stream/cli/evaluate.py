@@ -47,7 +47,10 @@ def evaluate(
     options = flags.read_options(columns, encoding, date_order, format)
     images = ImageReader(settings.image_hosts) if kind is Kind.ACIM else None
     examples = read_examples(files, options, misinformation or (), ordinary=ordinary, images=images)
-    candidate = load_candidate(kind, settings)
+    # The setting is the fusion model's. The flag is for whichever is measured.
+    candidate = load_candidate(
+        kind, settings if kind is Kind.FUSION else settings.model_copy(update={"threshold": threshold})
+    )
     results = _measured(candidate, examples)
     if as_json:
         print(orjson.dumps({"model": candidate.id, "threshold": candidate.threshold, "files": results}, vars).decode())
@@ -55,13 +58,14 @@ def evaluate(
         _print_metrics(results)
 
 
-def report_training(kind: Kind, settings: Settings, out: Path, validation: Sequence["Example"]) -> None:
+def report_training(kind: Kind, settings: Settings, out: Path, validation: "Sequence[Example] | Metrics") -> None:
+    """`validation` is the posts, or their figures if the saved model has since learnt from them."""
     from stream.evaluation import load_candidate
 
     setting = MODEL_SETTINGS[kind]
     candidate = load_candidate(kind, settings.model_copy(update={setting: out, "threshold": None}))
     print("On the validation posts, which also guided its training:")
-    _print_metrics(_measured(candidate, validation))
+    _print_metrics(_measured(candidate, validation) if isinstance(validation, Sequence) else {"all": validation})
     use = f"--model {out}" if kind is Kind.FUSION else f"TOCSIN_{setting.upper()}={out}"
     print_rows([("Model", candidate.id), ("Threshold", f"{candidate.threshold}"), ("Use it with", use)])
 

@@ -38,8 +38,8 @@ def default_ueei(corpora: Corpora, out: Out, exclude: Exclude = None, device: fl
 
     settings, posts = flags.start(device=device), default_ueei_posts(corpora, excluded_keys(exclude or []))
     with steps_shown() as on_step:
-        held_out = train_ueei(posts, [], UeeiOptions(), training_evidence(settings), settings.device, out, on_step)
-    report_training(Kind.UEEI, settings, out, held_out)
+        figures = train_ueei(posts, [], UeeiOptions(), training_evidence(settings), settings.device, out, on_step)
+    report_training(Kind.UEEI, settings, out, figures)
 
 
 @app.command()

@@ -108,8 +108,8 @@ def ueei(
     train, held_out = (read_examples(own, reading, named) if own else [] for own in (files, validation))
     evidence = training_evidence(settings) if english else NO_EVIDENCE
     with steps_shown() as on_step:
-        held_out = train_ueei(train, held_out, options, evidence, settings.device, out, on_step)
-    report_training(Kind.UEEI, settings, out, held_out)
+        figures = train_ueei(train, held_out, options, evidence, settings.device, out, on_step)
+    report_training(Kind.UEEI, settings, out, figures)
 
 
 @app.command()
@@ -124,7 +124,7 @@ def acim(
     tune_encoders: Annotated[bool | None, typer.Option(help="Train more of them than their CALM layers.")] = None,
     epochs: Epochs = None,
     learning_rate: float | None = None,
-    batch_size: Annotated[int | None, typer.Option(help="In images.")] = None,
+    batch_size: Annotated[int | None, typer.Option(help="In images with the small preset, and else in posts.")] = None,
     seed: int | None = None,
     columns: flags.MapFlag = None,
     encoding: flags.EncodingFlag = "utf-8",

@@ -142,6 +142,7 @@ class Bookkeeper:
             before, post.narrative_id = copy(post), target.id
             narratives.account(self.ledger, target, before, post)
             self._grouping.hand_over(post, source, target)
+        target.examination_due |= bool(source.finding) and not target.finding
         target.burst, target.finding = target.burst or source.burst, target.finding or source.finding
         target.model = target.model or source.model
         narratives.empty(source)

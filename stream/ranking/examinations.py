@@ -13,6 +13,8 @@ def account(ledger: Ledger, narrative: NarrativeRow, before: PostRow, post: Post
     gained = is_in * comment_count(post) - was_in * comment_count(before)
     narrative.examination_due |= gained != 0
     if not narrative.examination or narrative.examination["post_id"] != post.id:
+        # It may have become the leading post.
+        narrative.examination_due |= is_in and comment_count(post) > 0 and post.reach > before.reach
         return
     if not is_in or before.text != post.text:
         narrative.examination, narrative.examination_due = None, True

@@ -37,8 +37,7 @@ def count_response(ledger: Ledger, post: PostRow, received: Received) -> None:
             _see(post, response.kind, -1, response.created_at)
         if response.stance:
             post.stances = add_stances(post.stances, {response.stance: 1}, -1)
-        if response.text is not None:
-            ledger.deleted_comments.add((post.id, response.id))
+        ledger.deleted_comments.add((post.id, response.id))
         response.deleted = True
         response.text = response.author_id = response.parent_id = response.stance = None
     elif response.created_at is None:

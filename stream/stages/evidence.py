@@ -43,7 +43,7 @@ class EvidenceStage:
         examinations: Examinations | None = None,
     ) -> None:
         self._store, self._index, self._verifier, self._per_hour = store, index, cache(load_verifier), per_hour
-        self._examinations = examinations
+        self._examinations, self._failed_in_hour = examinations, -inf
         self.note = schema.EVIDENCE_TO_COME
         """Why alerts without a verdict have none."""
         self.in_outage = False
@@ -58,7 +58,7 @@ class EvidenceStage:
         findings = self._find(min(_ALERTS_A_ROUND, self._per_hour - _spent(writer)))
         # Half the budget is kept for new alerts, however busy the threads of old ones are.
         more = min(_ALERTS_A_ROUND, (self._per_hour + 1) // 2 - _spent(writer)) - len(findings)
-        cases = self._examine(findings, more, inf if last else clock.now(writer))
+        cases = self._examine(findings, more, inf if last else clock.now(writer), budget_hour(writer))
         if findings or cases or self.note != writer.evidence_note:
             self._record(findings, cases)
         return bool(findings or cases)
@@ -92,12 +92,13 @@ class EvidenceStage:
             self.note, self.in_outage = note, True
         return findings
 
-    def _examine(self, findings: dict[str, Finding], more: int, now: float) -> list[Case]:
+    def _examine(self, findings: dict[str, Finding], more: int, now: float, hour: int) -> list[Case]:
+        """After a failure it rests until the next hour, so that verdicts do not wait on one download after another."""
         try:
-            return self._examinations(findings, more, now) if self._examinations else []
+            return self._examinations(findings, more, now) if self._examinations and hour > self._failed_in_hour else []
         except (ModelError, OSError) as error:
-            log.warning("alerts go out without an examination for now", cause=str(error))
-            self.in_outage = True
+            log.warning("alerts go out without an examination for this hour", cause=str(error))
+            self._failed_in_hour = hour
             return []
 
     def _record(self, findings: dict[str, Finding], cases: Sequence[Case]) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from detectors.ueei.thread import Assessment, Thread
+from detectors.ueei.thread import LATEST_COMMENTS, Assessment, Thread
 from retrieval.records import Evidence, Finding
 from stream.ranking.examinations import comment_count, drop_deleted_comments
 from stream.records.outputs import Examination, Viewpoint, WeighedEvidence
@@ -27,7 +27,7 @@ from stream.store.schema import (
 if TYPE_CHECKING:
     from detectors.ueei.examiner import Examiner
 
-_LATEST_COMMENTS, _QUOTED_CHARACTERS = 200, 280
+_QUOTED_CHARACTERS = 280
 
 
 class Case(NamedTuple):
@@ -36,6 +36,16 @@ class Case(NamedTuple):
     comments: list[ResponseRow]
     evidence: list[Evidence]
     examination: Examination | None = None
+
+    @property
+    def has_context(self) -> bool:
+        """Without it, the model would know no more than the detector did."""
+        return bool(self.comments or self.evidence)
+
+    @property
+    def is_examined(self) -> bool:
+        own, now = self.narrative.examination, (self.post.id, comment_count(self.post), bool(self.evidence))
+        return own is not None and (own["post_id"], own["comments"], bool(own["evidence"])) == now
 
     @property
     def thread(self) -> Thread:
@@ -58,8 +68,7 @@ class Examinations:
         with self._store.connection(writing=False) as connection:
             due = [NarrativeRow(*row) for query in queries for row in connection.execute(query).all()]
             cases = [_case(connection, narrative, findings.get(narrative.id)) for narrative in due]
-        # With neither, it would know no more than the detector did.
-        worthwhile = [case for case in cases if case.post.text and (case.comments or case.evidence)]
+        worthwhile = [case for case in cases if case.has_context and not case.is_examined]
         examined = each_or("evidence", self._examine, worthwhile, lambda case, _: case) if worthwhile else []
         return list(({case.narrative.id: case for case in [*cases, *examined]}).values())
 
@@ -77,10 +86,16 @@ def record(ledger: Ledger, case: Case, now: float) -> bool:
     if case.post.text is not None and (post.narrative_id, post.text) != (narrative.id, case.post.text):
         narrative.examination_due = bool(narrative.post_count)
         return False
-    narrative.examination_due, before = comment_count(post) != comment_count(case.post), narrative.examination
+    stirred = (narrative.reach, narrative.stances) != (case.narrative.reach, case.narrative.stances)
+    narrative.examination_due, before = (
+        stirred or comment_count(post) != comment_count(case.post),
+        narrative.examination,
+    )
     if case.examination:
         narrative.examination, narrative.examined_at = case.examination.model_dump(), now
         drop_deleted_comments(ledger, narrative)
+    elif before and before["post_id"] == post.id and not case.has_context:
+        narrative.examination = None
     return narrative.examination != before
 
 
@@ -91,7 +106,7 @@ def _case(connection: Connection, narrative: NarrativeRow, finding: Finding | No
     thread = select(responses).where(
         responses.c.post_id == post.id, responses.c.kind == REPLY, responses.c.text.is_not(None)
     )
-    latest = connection.execute(thread.order_by(responses.c.created_at.desc(), responses.c.id).limit(_LATEST_COMMENTS))
+    latest = connection.execute(thread.order_by(responses.c.created_at.desc(), responses.c.id).limit(LATEST_COMMENTS))
     finding = finding or (Finding(**narrative.finding) if narrative.finding else None)
     return Case(narrative, post, [ResponseRow(*row) for row in latest][::-1], finding.evidence if finding else [])
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from detectors.errors import ModelError
+from detectors.errors import first_line
 from stream.records.internal import Featured
 from stream.records.outputs import ImageScore, Score
 
@@ -29,8 +29,9 @@ class PictureJudge:
     def scorer(self) -> "AcimScorer | None":
         try:
             (scorer := self._load()).prepare()
-        except ModelError as error:
-            log.warning("images go unjudged until a restart", cause=str(error))
+        # Downloading and compiling fail in many ways, and none is the fault of a post.
+        except Exception as error:
+            log.warning("images go unjudged until a restart", cause=first_line(error))
             return None
         return scorer
 

@@ -61,6 +61,20 @@ def test_it_survives_saving_and_loading(options, tmp_path):
     assert [probability > 0.5 for probability in after] == TRUTH
 
 
+def test_what_it_never_saw_in_training_is_not_read(options, tmp_path):
+    train_ueei(
+        BARE[:18],
+        BARE[18:],
+        options.model_copy(update={"epochs": 1}),
+        NO_EVIDENCE,
+        Device.CPU_FP32,
+        tmp_path / "m",
+        lambda *_: None,
+    )
+    bare, full = Examiner(tmp_path / "m", Device.CPU_FP32, 1)([Thread("table"), Thread("table", ["apple"], ["lemon"])])
+    assert (full.probability, full.voices, full.evidence) == (pytest.approx(bare.probability, abs=2e-4), [], [])
+
+
 DOUBTS = ["this is fake, there is no source", "source? this is fake news", "my cat likes warm milk"]
 THREADS = [
     Thread(f"Garlic cure\n{FALSE_CLAIMS[1]}", DOUBTS, ["Garlic: It does not cure any virus.", "Otter: It eats crabs."]),

@@ -123,4 +123,21 @@ def test_verdicts_go_out_without_the_model_and_the_examination_follows(feed, des
     desk.generation, desk.meanwhile = "one", fail
     assert [(own.verdict, own.examination) for own in feed(post("1", claim="a"))] == [(None, None), ("refuted", None)]
     desk.meanwhile = lambda: None
-    assert feed()[0].examination.doubted
+    assert feed() == []
+    assert feed(post("next hour", HOUR), post("and another", HOUR))[0].examination.doubted
+
+
+def test_a_post_that_takes_the_lead_is_examined_and_one_that_loses_its_comments_is_no_longer_doubted(feed, desk):
+    feed(post("1", claim="a"), post("2", claim="a"), event("engagement", post_id="1", likes=9), reply("2", "c", "deny"))
+    assert desk.read == []
+    assert feed(event("engagement", 1, post_id="2", likes=50))[-1].signals == ["doubted"]
+    (cleared,) = feed(event("delete", 2, id="c", post_id="2"), last=True)
+    assert (cleared.examination, cleared.signals, len(desk.read)) == (None, [], 1)
+
+
+def test_a_comment_is_erased_from_stored_events_after_its_post_has_expired(feed, store):
+    feed(post("1", claim="a"), reply("1", "c", "deny"), post("2", 1, claim="a", arrived=9))
+    feed.rank.expire(arrived_before=5)
+    assert "I deny" in stored(store)
+    feed(event("delete", 2, id="c", post_id="1"))
+    assert "I deny" not in stored(store)
