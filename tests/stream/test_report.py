@@ -68,13 +68,15 @@ def test_no_threshold_is_recommended_against_a_confirmed_alert(tmp_path):
 
 
 def test_a_row_without_a_time_does_not_stretch_the_run_back_to_1970(tmp_path):
-    times = (0.01, 1_700_000_000, 1_700_000_060)
+    # `scored` counts from this time.
+    start = 10**9
+    times = (0.01 - start, 0, 60)
     findings = reported(
         tmp_path,
         [scored(f"p{time}", 0.9, time, "dam", label="fake") for time in times]
         + [scored("ok", 0.1, times[2], label="ok")],
     )
-    assert (findings.span, findings.labelled.alerts.delays) == (times[1:], [])
+    assert (findings.span, findings.labelled.alerts.delays) == ((start, start + 60), [])
 
 
 def test_a_budget_grows_with_the_length_of_the_run():
