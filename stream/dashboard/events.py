@@ -20,7 +20,7 @@ class Broadcast:
         self.stopping = False
         self._position, self._rankings = store.writer().last_alert, store.rankings()
         self._fresh: dict[int, list[journal.Entry]] = {}
-        """What the latest look found, by the position that it follows. It is dropped before a delete can outdate it."""
+        """What the latest look found, by the position that it follows. It is dropped at the next."""
 
     async def watch(self) -> None:
         while True:
@@ -56,7 +56,9 @@ class Broadcast:
             changed = self._changed
             while position < max(latest, self._position):
                 known = max(latest, self._position)
-                entries = self._fresh.get(position) or await asyncio.to_thread(self._store.alerts_after, position)
+                # What was stored before it subscribed may have been erased since the latest look.
+                shared = self._fresh.get(position) if position >= latest else None
+                entries = shared or await asyncio.to_thread(self._store.alerts_after, position)
                 first = entries[0].position if entries else known + 1
                 if first > position + 1:
                     position = first - 1

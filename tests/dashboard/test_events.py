@@ -1,7 +1,12 @@
+import asyncio
 import json
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, contextmanager
 from itertools import islice
 
+from stream.dashboard.events import Broadcast
+from stream.settings import Settings
+from stream.stages.rank import Rank
 from tests.ranked import event, post, published
 
 
@@ -56,3 +61,17 @@ def test_a_subscriber_is_told_when_it_has_missed_events_that_are_no_longer_kept(
         assert [own[:2] for own in islice(events, 3)] == [("ready", "0"), ("gap", "1"), ("alert", "2")]
     with subscribed(site, params={"after": 99}) as events:
         assert next(events)[:2] == ("gap", "2")
+
+
+def test_a_new_subscriber_is_not_given_what_the_latest_look_found_before_a_delete(store):
+    async def first_alert():
+        broadcast, rank = Broadcast(store), Rank(store, Settings())
+        rank([alert("a", text="MARKER")])
+        broadcast._fresh = {0: broadcast._look()[0]}
+        rank([event("delete", id="a")])
+        async with aclosing(broadcast.subscribe(0)) as events:
+            return [await anext(events) for _ in range(2)][-1]
+
+    # Playwright may have left a loop running in this thread.
+    with ThreadPoolExecutor(1) as apart:
+        assert json.loads(apart.submit(asyncio.run, first_alert()).result().data)["claim"] == ""

@@ -14,13 +14,14 @@ from detectors.acim.scorer import DEFAULT_ACIM, AcimScorer
 from detectors.acim.weights import untrained
 from detectors.arrays import sigmoid
 from detectors.attention import Attention
-from detectors.errors import ModelError
+from detectors.errors import ModelError, TrainingError
 from detectors.images.picture import picture_of
 from detectors.inference.device import Device
 from detectors.text.features import features_of
-from detectors.training.acim import Pairs, fill_dictionaries, fit_acim, pair_logits
+from detectors.training.acim import Pairs, fill_dictionaries, fit_acim, pair_logits, save_weights
 from detectors.training.context_models import train_acim
 from detectors.training.examples import Example, split_by_picture
+from detectors.training.folder import finish_model
 from detectors.ueei.examiner import DEFAULT_UEEI
 from tests.pictures import picture
 from tests.samples import FALSE_CLAIMS
@@ -128,15 +129,21 @@ def test_it_overfits_and_survives_saving_and_loading(options, tmp_path, telling)
         else [replace(own, text="table", pictures=(PICTURES[own.misinformation],)) for own in POSTS]
     )
     options = options.model_copy(update={"tune_encoders": True, "learning_rate": 0.003, "epochs": 25, "patience": 25})
-    # The second run finds the first's checkpoint finished, and only saves it.
-    given = (posts, posts, options, Device.CPU_FP32, tmp_path / "model", lambda *_: None)
-    before = sigmoid(pair_logits(fit_acim(*given), posts))
-    train_acim(*given)
+    trained = fit_acim(posts, posts, options, Device.CPU_FP32, tmp_path / "model", lambda *_: None)
+    before = sigmoid(pair_logits(trained, posts))
+    save_weights(trained, posts, tmp_path / "model")
+    finish_model(trained.manifest, tmp_path / "model")
     after = AcimScorer(tmp_path / "model", Device.CPU_FP32, 1)(
         [own.features for own in posts], [own.pictures for own in posts]
     )
     assert after == pytest.approx(before, abs=0.02)
     assert (after > 0.5).tolist() == [own.misinformation for own in posts]
+
+
+def test_a_post_that_shares_an_image_with_validation_is_not_trained_on(options, tmp_path):
+    train = [replace(own, pictures=(PICTURES[1], PICTURES[0])) for own in POSTS]
+    with pytest.raises(TrainingError, match="0 are misinformation and 0 are not"):
+        train_acim(train, POSTS, options, Device.CPU_FP32, tmp_path / "model", lambda *_: None)
 
 
 def test_an_encoder_that_cannot_take_calm_is_named(options, tiny_encoder):

@@ -19,7 +19,16 @@ from stream.store.database import open_store
 from tests.ranked import HOUR, event, finish, post, run
 
 # These record the path that an alert took, which is history and not state.
-HISTORY = {"alert_revision", "alert_size", "alert_cause", "alert_position", "model", "restated_at", "surged"}
+HISTORY = {
+    "examination_due",
+    "alert_revision",
+    "alert_size",
+    "alert_cause",
+    "alert_position",
+    "model",
+    "restated_at",
+    "surged",
+}
 
 
 def stream_of(seed):
