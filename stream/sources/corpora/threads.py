@@ -61,7 +61,8 @@ def _pheme_labels(folder: Path) -> Fields:
 def _words(record: Fields) -> list[Fields]:
     # These were crawled after the fact, whatever stamp they bear.
     crawled = {name: value for name, value in record.items() if name != "timestamp_ms"}
-    return reddit.events_of(record) if reddit.recognises(record) else [twitter_v1.own_words(crawled)]
+    # The replies nested in a Reddit comment have files of their own.
+    return reddit.events_of(record)[:1] if reddit.recognises(record) else [twitter_v1.own_words(crawled)]
 
 
 def _source(labels: Fields, record: Fields) -> list[Fields]:
