@@ -1,7 +1,6 @@
 """Trains ACIM. A batch is a few images with some posts of each, and each image is encoded once."""
 
 from collections.abc import Sequence
-from operator import itemgetter
 from pathlib import Path
 from random import Random
 
@@ -144,6 +143,7 @@ def _rates(network: AcimNetwork, options: AcimOptions) -> list[tuple[list[nn.Par
     for layer in network.modules():
         if isinstance(layer, FirstLayer):
             layer.requires_grad_(True)
-    learning = [(".encoder." in name, own) for name, own in network.named_parameters() if own.requires_grad]
+    learning = {name: own for name, own in network.named_parameters() if own.requires_grad}
+    groups = map_reduce(learning, lambda name: ".encoder." in name, learning.__getitem__)
     rates = {False: options.head_learning_rate, True: options.learning_rate}
-    return [(group, rates[in_encoder]) for in_encoder, group in map_reduce(learning, *map(itemgetter, (0, 1))).items()]
+    return [(group, rates[in_encoder]) for in_encoder, group in groups.items()]
